@@ -1,0 +1,1 @@
+"""Reads answers and code, runs code confined, marks and diagnoses. Results are data."""

@@ -1,0 +1,1 @@
+"""Problem generator and autograder for a first neural-networks course."""

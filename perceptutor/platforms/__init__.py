@@ -1,0 +1,1 @@
+"""Course platforms: their rosters and downloads in, their grade files out."""

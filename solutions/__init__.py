@@ -1,0 +1,1 @@
+"""Exact solvers that return their steps, the parts of a learning rule, and the textbooks."""

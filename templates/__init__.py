@@ -1,0 +1,1 @@
+"""Turns data into PDF, HTML, SVG and starter files."""
