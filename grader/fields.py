@@ -1,0 +1,93 @@
+"""Reads one typed answer as its field expects it."""
+
+import re
+from dataclasses import dataclass
+
+from perceptutor.problems.kind import Field
+from perceptutor.solutions.exact import Value, entries, shape
+from perceptutor.solutions.notation import Unreadable, read_value
+from perceptutor.solutions.reading import DECIMAL_COMMA, plain
+
+_SYNONYMS = {"y": "yes", "true": "yes", "n": "no", "false": "no"}
+_TIGHT_COMMA = re.compile(r"[0-9],[0-9]")
+_COMMA_NUMBER = re.compile(r"[-+]? ?[0-9]+,[0-9]+(?:[eE][-+]?[0-9]+)?")
+_THOUSANDS = re.compile(r"[-+]? ?[1-9][0-9]{0,2},[0-9]{3}")
+_COMMA_LIST = re.compile(r"[\[(]? ?-?[0-9]+,[0-9]+(?:, -?[0-9]+(?:,[0-9]+)?)+ ?[\])]?")
+
+
+@dataclass(frozen=True)
+class Typed:
+    text: str  # as the student typed it
+    value: Value | None  # None when it cannot be read
+    error: str = ""  # why not, as a sentence for the student
+
+
+def read_field(text: str, field: Field) -> Typed:
+    try:
+        read = _word if field.choices else _numbers
+        return Typed(text, read(plain(text).strip(), field))
+    except Unreadable as error:
+        return Typed(text, None, str(error))
+
+
+def _word(text: str, field: Field) -> str:
+    word = " ".join(text.lower().strip("\"'`.;, ").split())
+    for spelling in (word, _SYNONYMS.get(word), word.replace(" ", "-"), word.replace("-", " ")):
+        if spelling in field.choices:
+            return str(spelling)
+    raise Unreadable(f"The answer here is one of these words: {', '.join(field.choices)}.")
+
+
+def _numbers(text: str, field: Field) -> Value:
+    if not field.shape and _COMMA_NUMBER.fullmatch(text):
+        if _THOUSANDS.fullmatch(text):
+            raise Unreadable(
+                f"{text} could mean {text.replace(',', '')} or {text.replace(',', '.')}. "
+                "Type the one you mean, without a comma."
+            )
+        text = text.replace(",", ".")
+    # With no length to go by, [0,5, 1,5] may be two numbers or four.
+    if field.shape == (None,) and _COMMA_LIST.fullmatch(text):
+        raise Unreadable(f"Put a space after every comma between entries. {DECIMAL_COMMA}")
+    value = read_value(text)
+    size = shape(value)
+    if size is None:
+        problem = "the rows here have different lengths"
+    elif (fitted := _fit(value, size, field.shape)) is not None:
+        return fitted
+    else:
+        problem = f"it is {_in_words(size)}"
+    hint = f" {DECIMAL_COMMA}" if _TIGHT_COMMA.search(text) else ""
+    raise Unreadable(f"This should be {_in_words(field.shape)}, but {problem}.{hint}")
+
+
+def _fit(value: Value, size: tuple[int, ...], wanted: tuple[int | None, ...]) -> Value | None:
+    """The value in the wanted shape. A single row or column may be written either way."""
+    if _matches(size, wanted):
+        return value
+    if len(size) > 2 or 0 in size or sum(length > 1 for length in size) > 1:
+        return None
+    flat = list(entries(value))
+    forms = [flat, [flat], [[entry] for entry in flat], *(flat if len(flat) == 1 else [])]
+    return next((form for form in forms if _matches(shape(form) or (), wanted)), None)
+
+
+def _matches(size: tuple[int, ...], wanted: tuple[int | None, ...]) -> bool:
+    return size == wanted or (
+        len(size) == len(wanted) and all(w in (None, s) for s, w in zip(size, wanted, strict=True))
+    )
+
+
+def _in_words(size: tuple[int | None, ...]) -> str:
+    match size:
+        case ():
+            return "one number"
+        case (length,):
+            return f"a list of {_count(length, 'number')}"
+        case (rows, columns):
+            return f"a matrix with {_count(rows, 'row')} of {_count(columns, 'number')}"
+    return "a list of matrices"
+
+
+def _count(n: int | None, noun: str) -> str:
+    return f"{noun}s" if n is None else f"{n} {noun}{'s' * (n != 1)}"
