@@ -1,0 +1,97 @@
+"""Find weights and a bias that classify labelled points."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from random import Random
+from typing import Any
+
+from perceptutor.problems import designing, drawing, mistakes
+from perceptutor.problems.kind import (
+    Field,
+    Given,
+    Judgement,
+    Kind,
+    Option,
+    Problem,
+    Solution,
+    Values,
+)
+from perceptutor.solutions.rule import Rule, Write
+from perceptutor.solutions.separate import small_separator
+
+
+def draw(problem: Problem, rng: Random) -> Values:
+    bias, count = problem["bias"], problem["patterns"]
+
+    def candidate() -> Values | None:
+        *P, probe = drawing.points(rng, count + 1, problem["dimension"], reach=4)
+        if not (fires := drawing.split(rng, P, bias)):
+            return None
+        given = {"inputs": P, "targets": [problem.book.target(f) for f in fires]}
+        return given | {"probe": probe} if problem["new_point"] else given
+
+    def tests(given: Values) -> Iterator[object]:
+        P, fires = given["inputs"], [t == 1 for t in given["targets"]]
+        yield (found := small_separator(P, fires, bias))
+        yield found and sum(map(bool, found[0])) > 1  # no single input decides
+        yield found and (not bias or (found[1] and not small_separator(P, fires, bias=False)))
+
+    return drawing.best_draw(candidate, tests, tries=60 if problem["dimension"] == 2 else 16)
+
+
+def complete(problem: Problem) -> Values:
+    designing.check_targets(problem.book, problem["targets"])
+    return {}
+
+
+def fields(problem: Problem) -> list[Field]:
+    count, inputs = len(problem["inputs"]), len(problem["inputs"][0])
+    new = [Field("n_new", (), "n for the new point"), Field("a_new", (), "a for the new point")]
+    return [
+        Field("W", (inputs,), "your weights", chosen=True),
+        *[Field("b", (), "your bias", chosen=True)] * problem["bias"],
+        Field("n", (count,), "n for each point"),
+        Field("a", (count,), "a for each point"),
+        *new * ("probe" in problem.given),
+    ]
+
+
+def solve(problem: Problem) -> Solution:
+    line = designing.separator(problem.book, problem["inputs"], problem["targets"], problem["bias"])
+    return Solution({"W": line.w, "b": line.b} if problem["bias"] else {"W": line.w}, line)
+
+
+def judge(problem: Problem, chosen: Values) -> Judgement:
+    P, targets = problem["inputs"], problem["targets"]
+    return designing.judge_neuron(problem.book, chosen["W"], chosen.get("b"), P, targets)
+
+
+def work(problem: Problem, write: Write, **swap: Any) -> None:
+    rule, w, b = replace(Rule(problem.book), **swap), problem["W"], problem.get("b", 0)
+    n = write("n", [rule.net(w, p, b) for p in problem["inputs"]])
+    write("a", [rule.output(rule.book, n_q, b) for n_q in n])
+    if "probe" in problem.given:
+        write("a_new", rule.output(rule.book, write("n_new", rule.net(w, problem["probe"], b)), b))
+
+
+KIND = Kind(
+    "design-neuron",
+    "Design a neuron",
+    "Find weights and a bias that classify labelled points, then check each point.",
+    options={
+        "bias": Option(True, "whether the neuron has a bias"),
+        "dimension": Option(2, "inputs to the neuron", range(2, 4)),
+        "patterns": Option(6, "labelled points", range(2, 13)),
+        "new_point": Option(False, "classify a new point too"),
+    },
+    given={"inputs": Given("Q R", "one point a row"), "targets": Given("Q", "one for each point")}
+    | designing.PROBE,
+    draw=draw,
+    complete=complete,
+    fields=fields,
+    solve=solve,
+    judge=judge,
+    work=work,
+    mistakes=(*designing.MISTAKES, *mistakes.ACTIVATION),
+    any_numbers=True,
+)

@@ -1,0 +1,77 @@
+"""Figures as data. templates/ draws them."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from perceptutor.solutions.exact import Matrix, Number, Vector
+from perceptutor.solutions.textbooks import Textbook
+
+
+@dataclass(frozen=True)
+class Point:
+    at: Vector
+    group: int | None = None  # picks the marker and the legend's entry; None is a cross
+    label: str = ""  # "p_1" has a subscript
+    ringed: bool = False
+
+
+@dataclass(frozen=True)
+class Boundary:
+    """The line w·p + b = 0. With w = 0 there is no line, and the plot says so."""
+
+    w: Vector
+    b: Number
+    label: str = ""
+    oriented: bool = True  # shade the side that fires, and draw the weight vector
+    dashed: bool = False
+
+
+@dataclass(frozen=True)
+class Curve:
+    points: Matrix
+    label: str = ""  # in the legend
+    dashed: bool = False
+    closed: bool = False  # a shaded region
+
+
+@dataclass(frozen=True)
+class Plot:
+    points: Sequence[Point] = ()
+    boundaries: Sequence[Boundary] = ()
+    curves: Sequence[Curve] = ()
+    groups: Sequence[str] = ()  # the legend
+    axes: tuple[str, str] = ("p_1", "p_2")
+    square: bool = True  # equal scales about the origin, so that right angles look right
+    reach: Number = 0  # show at least this far from the origin
+
+
+def plane(
+    book: Textbook,
+    inputs: Matrix,
+    targets: Sequence[Vector | Number],
+    W: Matrix = (),
+    b: Vector = (),
+    ringed: Collection[int] = (),
+    probe: Vector | None = None,
+    caption: str = "",
+) -> Plot | None:
+    """Labelled points and a layer's boundaries; None unless there are two inputs."""
+    if len(inputs[0]) != 2:
+        return None
+    p = book.input_symbol
+    labels = [tuple(t) if isinstance(t, list | tuple) else (t,) for t in targets]
+    groups = sorted(set(labels))
+    points = [
+        Point(at, groups.index(label), f"{p}_{q + 1}", q in ringed)
+        for q, (at, label) in enumerate(zip(inputs, labels, strict=True))
+    ]
+    w = book.weight_symbol
+    return Plot(
+        [*points, *([Point(probe, label="new")] if probe else [])],
+        [
+            Boundary(row, b_i, f"{w}_{i + 1}" if len(W) > 1 else w, dashed=i % 2 == 1)
+            for i, (row, b_i) in enumerate(zip(W, b, strict=True))
+        ],
+        groups=[f"{caption or book.target_symbol + ' ='} {', '.join(map(str, g))}" for g in groups],
+        axes=(f"{p}_1", f"{p}_2"),
+    )

@@ -1,0 +1,180 @@
+"""What a kind of problem is. Ours and an instructor's are written the same way."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from random import Random
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from perceptutor.problems.figures import Plot
+from perceptutor.solutions.exact import Value, exact, fast
+from perceptutor.solutions.textbooks import Textbook
+
+if TYPE_CHECKING:
+    from perceptutor.problems.function import Function
+
+Values: TypeAlias = dict[str, Value]
+
+
+@dataclass(frozen=True)
+class Option:
+    """A setting beside `kind`. Its type is that of its default: bool, int, number, str or list."""
+
+    default: Any
+    about: str
+    choices: Sequence[Any] = ()  # a range for an int, or the words allowed
+    wording: bool = False  # it changes no answer, so it may be edited after sheets have gone out
+
+
+@dataclass(frozen=True)
+class Given:
+    """A key of `[problem.given]`.
+
+    `shape` names its sizes: "" for a number, "Q R" for a matrix, "R | S R" for either of two.
+    A letter stands for the same size in every key; a digit is itself.
+    """
+
+    shape: str
+    about: str
+    required: bool = True
+
+
+@dataclass(frozen=True)
+class Field:
+    """One answer that the student types."""
+
+    name: str
+    shape: tuple[int | None, ...] = ()  # None is any length, where the length is part of the answer
+    about: str = ""
+    choices: tuple[str, ...] = ()  # the answer is one of these lower-case words
+    digits: int | None = None  # decimal places asked for; None asks for the exact value
+    chosen: bool = False  # many values are right, so `judge` marks it and `work` does not
+    optional: bool = False  # chosen, and needed only for some answers; the key may leave it out
+    step: int | None = None  # its row in a table; its name ends in this number
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A named misconception. The explanation and the hint give away no answer."""
+
+    name: str
+    explanation: str
+    hint: str
+    swap: Mapping[str, Any] = field(default_factory=dict)  # the parts of `work` that it replaces
+    spoil: Callable[["Problem", Values], Values] | None = None  # or: how it spoils a right design
+    applies: Callable[["Problem"], object] = lambda problem: True
+
+
+@dataclass(frozen=True)
+class Note:
+    """A sentence of feedback. `hint` stands in for it while answers must stay hidden."""
+
+    text: str
+    hint: str = ""
+
+
+@dataclass(frozen=True)
+class Solution:
+    answers: Values
+    steps: Any = None  # whatever the worked solution needs
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """What a student's chosen answers are worth. Only right ones have a credit of 1."""
+
+    credit: float
+    notes: Sequence[Note] = ()
+    mistakes: Sequence[Mistake] = ()
+    figure: Plot | None = None  # of their own answer: it is shown with hints too
+    effort: float = 1  # scales the credit for calculations, when the choice makes them trivial
+
+
+@dataclass(frozen=True, eq=False)
+class Kind:
+    """Chosen fields come from `solve` and are marked by `judge`. The rest come from `work`.
+
+    work(problem, write, **swap) passes each result through write(name, value), goes on from what
+    that returns, and returns its steps. It finds chosen answers in `problem`. That one function
+    gives the key, follow-through marks, diagnoses and simulated students.
+    """
+
+    name: str
+    title: str
+    summary: str
+    options: Mapping[str, Option] = field(default_factory=dict)
+    given: Mapping[str, Given] = field(default_factory=dict)
+    draw: Callable[["Problem", Random], Values] = lambda problem, rng: {}
+    # Fills in what an instructor's numbers leave out, or raises Unsolvable.
+    complete: Callable[["Problem"], Values] = lambda problem: {}
+    fields: Callable[["Problem"], Sequence[Field]] = lambda problem: ()
+    solve: Callable[["Problem"], Solution] = lambda problem: Solution({})
+    judge: Callable[["Problem", Values], Judgement] | None = None
+    work: Callable[..., Any] = lambda problem, write: None
+    mistakes: Sequence[Mistake] = ()
+    must_show: Sequence[Mistake] = ()  # the instructor is told if a sheet hides one of these
+    # Scales the credit for unexplained, repeatedly wrong working: below 1 when it dodges the work.
+    effort: Callable[["Problem", Values], float] = lambda problem, answers: 1
+    judged_share: float = 0.6  # of the points, when there are calculated fields too
+    any_numbers: bool = False  # `work` never divides, so it can run on plain integers
+    template: str = ""  # jinja2 source; by default templates/kinds/<name>.typ.j2
+    function: "Function | None" = None  # for code
+    by_hand: bool = False  # a person marks it
+
+    @property
+    def label(self) -> str:
+        """Tells the code kinds apart, which share a name."""
+        return f"{self.name} {self.function.name}" if self.function else self.name
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """A kind with its numbers. problem["W"] is a given number or, failing that, an option."""
+
+    kind: Kind
+    book: Textbook
+    options: Values
+    given: Values = field(default_factory=dict)
+
+    def __getitem__(self, name: str) -> Value:
+        return self.given[name] if name in self.given else self.options[name]
+
+    def get(self, name: str, default: Value = None) -> Value:
+        return self.given.get(name, self.options.get(name, default))
+
+    def having(self, values: Values) -> "Problem":
+        return Problem(self.kind, self.book, self.options, self.given | values)
+
+    @cached_property
+    def fields(self) -> dict[str, Field]:
+        return {field.name: field for field in self.kind.fields(self)}
+
+    @cached_property
+    def mistakes(self) -> list[Mistake]:
+        return [mistake for mistake in self.kind.mistakes if mistake.applies(self)]
+
+    @cached_property
+    def design(self) -> Solution:
+        """One right choice for the chosen fields."""
+        return self.kind.solve(self)
+
+    @cached_property
+    def key(self) -> Solution:
+        """One right answer for every field, and the steps of `work`."""
+        answers = dict(self.design.answers)
+
+        def write(name: str, value: Value) -> Value:
+            answers[name] = exact(value)
+            return answers[name]
+
+        steps = self.kind.work(self.having(self.design.answers), write)
+        return Solution({n: exact(answers[n]) for n in self.fields if n in answers}, steps)
+
+    @cached_property
+    def quick(self) -> "Problem":
+        """The same problem in the fastest numbers that its kind can work with."""
+        if not self.kind.any_numbers:
+            return self
+        options, given = ({k: fast(v) for k, v in d.items()} for d in (self.options, self.given))
+        book = replace(self.book, band=fast(self.book.band), lms_factor=fast(self.book.lms_factor))
+        return Problem(self.kind, book, options, given)

@@ -1,0 +1,233 @@
+"""Trace the perceptron rule by hand."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import chain, islice
+from random import Random
+from typing import Any
+
+from sympy import Rational
+
+from perceptutor.errors import Unsolvable
+from perceptutor.problems import drawing, mistakes, tracing
+from perceptutor.problems.designing import PROBE, check_targets
+from perceptutor.problems.kind import Field, Kind, Mistake, Option, Problem, Values
+from perceptutor.problems.working import attempt, hidden
+from perceptutor.solutions.exact import Number, Value
+from perceptutor.solutions.rule import NORMALISED, Rule, Step, Write, outputs, passes, unchanged
+
+MAX_EPOCHS = 60
+
+
+@dataclass(frozen=True)
+class Trace:
+    steps: list[Step]  # those in the table
+    passes: list[list[Step]]  # to convergence, when that is asked for
+
+
+def rule_of(problem: Problem) -> Rule:
+    rule = Rule(problem.book, problem["rate"], tracing.learns_bias(problem), problem["batch"])
+    normalised = problem["rule"] == "learnpn"
+    return replace(rule, scale=NORMALISED[problem["reading"]]) if normalised else rule
+
+
+def errors_met(rule: Rule, steps: list[Step]) -> list[Number]:
+    return [e for step in steps for e in step.e]
+
+
+def errors_left(rule: Rule, steps: list[Step]) -> list[Number]:
+    W, b = steps[-1].W, steps[-1].b
+    return [t - a for s in steps for t, a in zip(s.t, outputs(rule, W, b, s.p), strict=True)]
+
+
+def work(
+    problem: Problem, write: Write, errors: Callable[..., list[Number]] = errors_met, **swap: Any
+) -> Trace:
+    def write_layer(name: str, value: Value) -> Value:
+        return write(name, value) if tracing.is_layer(problem) else [write(name, value[0])]
+
+    rule = replace(rule_of(problem), **swap)
+    steps = tracing.traced(problem, rule, write)
+    table = list(islice(steps, problem["steps"]))
+    made = passes(rule, chain(table, steps), MAX_EPOCHS) if problem["converge"] else []
+    last = made[-1][-1] if made else table[-1]
+    W, b = last.W, last.b
+    if made:
+        W = write_layer("W", W)
+        b = write_layer("b", b) if rule.learns_bias else b
+        write("epochs", rule.epochs_made(len(made), rule.settled(made[-1])))
+        sizes = [[abs(e) for e in errors(rule, one_pass)] for one_pass in made]
+        write("mae", [sum(size) * Fraction(1, len(size)) for size in sizes])
+    if "probe" in problem.given:
+        write_layer("a_new", outputs(rule, W, b, problem["probe"]))
+    return Trace(table, made)
+
+
+def fields(problem: Problem) -> list[Field]:
+    digits = problem["digits"] if problem["rule"] == "learnpn" else None
+    table = tracing.table_fields(problem, "nae", digits)
+    neurons, weights = table[0].shape, table[3].shape
+    ending = [
+        Field("W", weights, "the final weights", digits=digits),
+        *[Field("b", neurons, "the final bias", digits=digits)] * tracing.learns_bias(problem),
+        Field("epochs", (), "passes made, the clean one included"),
+        Field("mae", (None,), "each pass's mean absolute error"),
+    ]
+    probe = [Field("a_new", neurons, "the output for the new point")]
+    return table + ending * problem["converge"] + probe * ("probe" in problem.given)
+
+
+def complete(problem: Problem) -> Values:
+    check_targets(problem.book, problem["targets"])
+    problem = problem.having(tracing.zero_start(problem))
+    if problem["converge"]:
+        patterns, order = len(problem["inputs"]), problem.get("order", [])
+        blocks = [order[k : k + patterns] for k in range(0, len(order), patterns)]
+        if any(len(set(block)) < patterns for block in blocks):
+            raise Unsolvable("with converge = true, order must list every pattern in every pass.")
+        if tracing.updates(work(problem.quick, unchanged).passes[-1]):
+            raise Unsolvable(
+                f"the rule has not converged after {MAX_EPOCHS} passes, so these points are hard "
+                "or impossible to separate. Change them, or set converge = false."
+            )
+    return problem.given
+
+
+def _candidate(problem: Problem, rng: Random) -> Problem | None:
+    inputs, count, bias = problem["dimension"], problem["patterns"], problem["bias"]
+    P = drawing.points(rng, count, inputs)
+    if problem["outlier"]:
+        P[rng.randrange(count)] = [10 * x for x in drawing.vector(rng, inputs)]
+    given: Values = {"inputs": P}
+    T, W, b = [], [], []
+    for _ in range(problem["neurons"]):
+        if not (fires := drawing.split(rng, P, bias) or drawing.split(rng, P, bias)):
+            return None
+        T.append([problem.book.target(f) for f in fires])
+        W.append(drawing.vector(rng, inputs, 2))
+        b.append(rng.randint(-2, 2))
+    if problem["neurons"] == 1:
+        given |= {"targets": T[0], "W": W[0], "b": b[0]}
+    else:
+        given |= {"targets": [list(t) for t in zip(*T, strict=True)], "W": W, "b": b}
+    if not bias:
+        del given["b"]
+    if problem["shuffle"]:
+        rounds = range(-(-problem["steps"] // count))
+        given["order"] = [q + 1 for _ in rounds for q in rng.sample(range(count), count)]
+    if problem["new_point"]:
+        given["probe"] = drawing.vector(rng, inputs)
+    return problem.having(given)
+
+
+def _fair_and_telling(problem: Problem) -> Iterator[bool]:
+    """The tests of a draw, the most important first."""
+    trace = work(problem, unchanged)
+    if problem["converge"]:
+        yield not tracing.updates(trace.passes[-1])
+        yield len(trace.passes) == 3
+    steps, normalised = trace.steps, problem["rule"] == "learnpn"
+    if normalised:  # rounding must not decide which side of the threshold n is on
+        yield all(abs(abs(float(n)) - problem.book.band) > 0.05 for s in steps[1:] for n in s.n)
+    if problem["outlier"]:
+        yield any(any(s.e) and max(map(abs, s.p)) > 3 for s in steps)
+    least = min((len(steps) + 1) // 2, 2 + len(steps) // 4) + (problem["neurons"] > 1)
+    yield least <= tracing.updates(steps) <= least + 1
+    showing = [m for m in KIND.must_show if m.applies(problem)]
+    if not normalised:
+        yield any(0 in step.n for step in steps)  # cheap, and the threshold mistakes need it
+    yield not any(hidden(problem, showing, least=2))
+    # Otherwise weights that never move would be a single slip.
+    yield tracing.updates(work(problem, unchanged, rate=0).steps) > 1
+    yield all(tracing.weights_reached(problem, attempt(problem, m)) for m in showing)
+
+
+def draw(problem: Problem, rng: Random) -> Values:
+    quick = problem.quick
+    tries = 60 if problem["rule"] == "learnpn" else 12000 // max(problem["steps"], 6)
+    return drawing.best_draw(lambda: _candidate(quick, rng), _fair_and_telling, tries).given
+
+
+def _only(mistake: Mistake, when: Callable[[Problem], object]) -> Mistake:
+    return replace(mistake, applies=lambda problem: when(problem) and mistake.applies(problem))
+
+
+NOT_NORMALISED = Mistake(
+    "not-normalised",
+    "You used the plain perceptron rule. The normalised rule divides each change by a length.",
+    "Work out the square root for this pattern first, and divide by it.",
+    {"scale": lambda p: (1, 1)},
+    applies=lambda problem: problem["rule"] == "learnpn",
+)
+OTHER_READINGS = [
+    Mistake(
+        "other-normalisation",
+        "You divided the bias's change as another version of the normalised rule does.",
+        "Books differ here. Read the sheet's rule for the bias again.",
+        {"scale": NORMALISED[reading]},
+        applies=lambda problem, reading=reading: (  # type: ignore[misc]
+            problem["rule"] == "learnpn" and problem["reading"] != reading
+        ),
+    )
+    for reading in NORMALISED
+]
+ERRORS_RECOUNTED = Mistake(
+    "errors-recounted",
+    "You averaged the errors that are left after each pass, not those met during it.",
+    "Average the sizes of the errors e that you wrote down in that pass.",
+    {"errors": errors_left},
+)
+
+KIND = Kind(
+    "learnp-trace",
+    "The perceptron rule by hand",
+    "Trace the perceptron rule step by step in a table.",
+    options={
+        "steps": Option(6, "rows of the table", range(1, 41)),
+        "rate": Option(Rational(1), "the learning rate"),
+        "bias": Option(True, "whether the neurons have a bias"),
+        "learn_bias": Option(True, "false keeps the bias fixed"),
+        "rule": Option("learnp", "the plain or the normalised rule", ("learnp", "learnpn")),
+        "reading": Option(
+            "matlab",
+            "learnpn divides the bias's change by √2 (matlab) or √(1 + |p|²) (augmented)",
+            tuple(NORMALISED),
+        ),
+        "digits": Option(3, "decimal places asked for under learnpn", range(2, 7)),
+        "neurons": Option(1, "neurons in the layer", range(1, 4)),
+        "dimension": Option(2, "inputs to each neuron", range(2, 5)),
+        "patterns": Option(4, "training patterns", range(2, 13)),
+        "outlier": Option(False, "one pattern is ten times as long"),
+        "batch": Option(False, "every pattern of a pass meets the same weights"),
+        "shuffle": Option(False, "each pass has its own order, printed on the sheet"),
+        "converge": Option(False, "go on to convergence: final weights, epochs and mean errors"),
+        "new_point": Option(False, "classify a new point with the last weights"),
+    },
+    given=tracing.GIVEN | PROBE,
+    draw=draw,
+    complete=complete,
+    fields=fields,
+    work=work,
+    mistakes=(
+        *mistakes.ACTIVATION,
+        *mistakes.PERCEPTRON_UPDATE,
+        *mistakes.ORDER,
+        NOT_NORMALISED,
+        *OTHER_READINGS,
+        *(_only(m, lambda p: p["converge"]) for m in (*mistakes.STOPPING, ERRORS_RECOUNTED)),
+    ),
+    must_show=(
+        *(
+            _only(m, lambda problem: problem["rule"] == "learnp")
+            for m in (mistakes.STRICT_THRESHOLD, mistakes.FIRES_AT_ZERO)
+        ),
+        mistakes.ERROR_REVERSED,
+        mistakes.BIAS_NOT_UPDATED,
+        mistakes.BIAS_LEFT_OUT,
+        mistakes.TARGET_FOR_ERROR,
+        mistakes.RATE_IGNORED,
+    ),
+    effort=tracing.effort,
+    any_numbers=True,
+)

@@ -1,0 +1,101 @@
+"""What the kinds that trace a learning rule in a table have in common."""
+
+from collections.abc import Iterator, Sequence
+
+from perceptutor.errors import Unsolvable
+from perceptutor.problems.kind import Field, Given, Problem, Values
+from perceptutor.solutions.exact import Matrix, Value, Vector, entries, fast
+from perceptutor.solutions.rule import Rule, Step, Write, learn
+
+GIVEN = {
+    "inputs": Given("Q R", "one pattern a row"),
+    "targets": Given("Q | Q S", "one for each pattern; a row each for a layer"),
+    "W": Given("R | S R", "the starting weights; zero if left out", required=False),
+    "b": Given(" | S", "the starting bias; zero if left out", required=False),
+    "order": Given("K", "the patterns' numbers, in the order presented", required=False),
+}
+
+
+def is_layer(problem: Problem) -> bool:
+    return isinstance(problem["targets"][0], list)
+
+
+def layer(problem: Problem) -> tuple[Matrix, Vector, Matrix, Matrix]:
+    """W, b, P and T, with one neuron as a layer of one."""
+    W, P, T = problem["W"], problem["inputs"], problem["targets"]
+    if is_layer(problem):
+        return W, problem.get("b", [0] * len(W)), P, T
+    return [W], [problem.get("b", 0)], P, [[t] for t in T]
+
+
+def zero_start(problem: Problem) -> Values:
+    """The start that an instructor's numbers leave out, once they are seen to fit together."""
+    given, patterns = problem.given, len(problem["inputs"])
+    w = [0] * len(problem["inputs"][0])
+    neurons = len(problem["targets"][0]) if is_layer(problem) else 0
+    start: Values = {"W": [w] * neurons, "b": [0] * neurons} if neurons else {"W": w, "b": 0}
+    if not problem["bias"]:
+        if "b" in given:
+            raise Unsolvable("b is given, but bias = false. Remove one of them.")
+        del start["b"]
+    for name, zero in start.items():
+        if name in given and _depth(given[name]) != _depth(zero):
+            raise Unsolvable(
+                f"{name} does not match the targets. For one neuron, W and targets are flat lists "
+                "and b is a number. For a layer, W has a row and b an entry for each neuron, and "
+                "targets has a row for each pattern."
+            )
+    if any(q not in range(1, patterns + 1) for q in given.get("order", ())):
+        raise Unsolvable(f"order may only hold the patterns' numbers, 1 to {patterns}.")
+    return start | given
+
+
+def _depth(value: Value) -> int:
+    return 1 + _depth(value[0]) if isinstance(value, list) else 0
+
+
+def learns_bias(problem: Problem) -> bool:
+    return bool(problem["bias"] and problem.get("learn_bias", True))
+
+
+def table_fields(problem: Problem, columns: str, digits: int | None = None) -> list[Field]:
+    """The cells of the table: `columns` (some of n, a, e), then W and b, for every step."""
+    neurons = (len(problem["W"]),) if is_layer(problem) else ()
+    shapes = dict.fromkeys(columns, neurons) | {"W": (*neurons, len(problem["inputs"][0]))}
+    if learns_bias(problem):
+        shapes["b"] = neurons
+    whole = "ae" if "n" in columns else ""  # what comes out of a threshold is never rounded
+    return [
+        Field(f"{name}{k}", shape, digits=None if name in whole else digits, step=k)
+        for k in range(1, problem["steps"] + 1)
+        for name, shape in shapes.items()
+    ]
+
+
+def traced(problem: Problem, rule: Rule, write: Write) -> Iterator[Step]:
+    """The steps of the rule on this problem, each written as the sheet asks for it."""
+
+    def write_one_neuron(name: str, value: Value) -> Value:
+        return [write(name, value[0])]
+
+    order = [int(q) - 1 for q in problem.get("order", ())]
+    return learn(rule, *layer(problem), order, write if is_layer(problem) else write_one_neuron)
+
+
+def weights_reached(problem: Problem, answers: Values) -> int:
+    """How many weight vectors a table holds, other than the start and zero."""
+    written = (answers.get(f"W{k}") for k in range(1, problem["steps"] + 1))
+    reached = {tuple(fast(list(entries(W)))) for W in written if W and any(entries(W))}
+    return len(reached - {tuple(fast(list(entries(problem["W"]))))})
+
+
+def effort(problem: Problem, answers: Values) -> float:
+    """Weights that never move make every later line easy, and must not collect its credit."""
+    reached = weights_reached(problem, answers)
+    if reached > 1 or reached >= weights_reached(problem, problem.key.answers):
+        return 1
+    return 0.5 if reached else 0.2
+
+
+def updates(steps: Sequence[Step]) -> int:
+    return sum(any(step.e) for step in steps)

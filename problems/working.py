@@ -1,0 +1,108 @@
+"""Runs a kind's `work` as someone else would: following their answers, or making their mistake."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import sympy
+
+from perceptutor.problems.kind import Field, Mistake, Problem, Values
+from perceptutor.solutions.exact import Number, Value, entries, exact, fast, shape, sign
+
+# In units of the last digit asked for. Half is the answer's own rounding; the rest allows for
+# terms that were rounded before they were added.
+ROUNDING_SLACK = 1.5
+
+
+def agreement(field: Field, typed: Value, due: Value) -> float:
+    """The share of an answer's entries that are right."""
+    if typed == due:
+        return 1
+    if shape(typed) != shape(due):
+        return 0
+    right = [_same(x, y, field.digits) for x, y in zip(entries(typed), entries(due), strict=True)]
+    return sum(right) / len(right)
+
+
+def _same(typed: Number, due: Number, digits: int | None) -> bool:
+    if isinstance(due, str):
+        return bool(typed == due)
+    if isinstance(due, float) and digits is None:
+        digits = 2  # a mistake that takes a root, which the student will have rounded
+    if digits is not None:
+        return bool(abs(float(typed) - float(due)) <= ROUNDING_SLACK * 10.0**-digits)
+    if isinstance(typed, sympy.Expr) or isinstance(due, sympy.Expr):
+        return sign(typed - due) == 0
+    return bool(typed == due)
+
+
+class _Disagrees(Exception):
+    pass
+
+
+def follow(
+    problem: Problem, answers: Values, swap: Mapping[str, Any] = {}, insist: bool = False
+) -> Values:
+    """What each calculated field should be, given the answers written before it."""
+    due: Values = {}
+    fields = problem.fields
+
+    def write(name: str, value: Value) -> Value:
+        due[name] = value
+        if name not in answers:
+            return value
+        if insist and agreement(fields[name], answers[name], value) < 1:
+            raise _Disagrees
+        return answers[name]
+
+    chosen = {name: answers[name] for name in answers if fields[name].chosen}
+    problem.kind.work(problem.quick.having(chosen), write, **swap)
+    return due
+
+
+def explains(problem: Problem, answers: Values, swap: Mapping[str, Any] = {}) -> bool:
+    """Whether every answer follows from those before it, once these parts are swapped."""
+    try:
+        follow(problem, answers, swap, insist=True)
+    except _Disagrees:
+        return False
+    return True
+
+
+def breaks(problem: Problem, answers: Values) -> list[str]:
+    """The fields that do not follow from the answers before them."""
+    due = follow(problem, answers)
+    return [
+        name
+        for name, field in problem.fields.items()
+        if name in due and name in answers and agreement(field, answers[name], due[name]) < 1
+    ]
+
+
+def native(problem: Problem, answers: Values) -> Values:
+    """Answers in the numbers that `follow` works with."""
+    convert = fast if problem.kind.any_numbers else exact
+    return {name: convert(value) for name, value in answers.items()}
+
+
+def attempt(problem: Problem, *mistakes: Mistake) -> Values:
+    """The answers of a student who makes these mistakes throughout, and no other."""
+    chosen = dict(problem.design.answers)
+    for mistake in mistakes:
+        if mistake.spoil:
+            chosen |= mistake.spoil(problem, chosen)
+    chosen = native(problem, chosen)
+    swap = {part: value for mistake in mistakes for part, value in mistake.swap.items()}
+    worked = chosen | follow(problem, chosen, swap)
+    return {name: worked[name] for name in problem.fields if name in worked}
+
+
+def hidden(problem: Problem, mistakes: Sequence[Mistake], least: int = 1) -> Iterator[Mistake]:
+    """Those mistakes that break fewer than `least` fields, or look just like an earlier one."""
+    seen: list[tuple[str, Values]] = []
+    for mistake in mistakes:
+        if mistake.applies(problem):
+            answers = attempt(problem, mistake)
+            twin = any(answers == other and name != mistake.name for name, other in seen)
+            if twin or len(breaks(problem, answers)) < least:
+                yield mistake
+            seen.append((mistake.name, answers))
