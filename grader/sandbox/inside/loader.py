@@ -1,0 +1,138 @@
+"""Runs a student's files one top-level statement at a time."""
+
+import builtins
+import os
+import sys
+from collections.abc import Callable
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from .explain import Fault, fault_of, missing_fault, syntax_fault
+from .journal import Journal
+from .statements import Statement, needed, split
+
+real_import = builtins.__import__
+
+
+class Loader:
+    """Loads the graded file, and is the import hook for its neighbours."""
+
+    def __init__(self, job: dict[str, Any], journal: Journal) -> None:
+        self.job, self.journal = job, journal
+        self.labels = [label for _, label, _ in job["sources"]]
+        self.neighbours = {module for module, _, _ in job["sources"] if module}
+        self.lost: dict[str, Fault] = {}  # names that were not defined, and why
+        self.hurried = False
+        self.builtins = vars(builtins) | {"__import__": self._import}
+        ours: dict[str, Any] = {"np": np}
+        for source in job["replace"].values():
+            exec(source, ours)
+        self.replacements = {name: ours[name] for name in job["replace"]}
+        self.main = ModuleType("__main__" if ".ipynb" in job["filename"] else "homework")
+
+    def load(self) -> None:
+        sys.modules[self.main.__name__] = self.main
+        if "homework" in self.neighbours:
+            sys.modules.pop("homework", None)
+        vars(sys)["modules"].update(dict.fromkeys(self.job["forbidden"]))  # None bars an import
+        sys.meta_path.insert(0, self)
+        self._run(self.main, "")
+
+    def function(self, name: str) -> Callable[..., object] | Fault:
+        namespace = vars(self.main)
+        if callable(found := namespace.get(name)):
+            return found  # type: ignore[no-any-return]
+        others = {
+            key: value for key, value in namespace.items() if key not in self.job["functions"]
+        }
+        return self.lost.get(name) or missing_fault(name, others, self.job["filename"])
+
+    def explain(self, error: BaseException) -> Fault:
+        self.journal.leave_if_exhausted(error)
+        return fault_of(error, self.labels, self.lost, self.job["forbidden"])
+
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+        is_folder = any(module.startswith(f"{name}.") for module in self.neighbours)
+        if (is_folder or name in self.neighbours) and name not in sys.stdlib_module_names:
+            return ModuleSpec(name, self, is_package=is_folder)  # type: ignore[arg-type]
+        return None
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        outer = self.journal.doing
+        self._run(module, module.__name__)
+        self.journal.at(*outer)
+
+    def _import(self, name: str, *arguments: Any, **options: Any) -> ModuleType:
+        """The time that a library takes to load is not the student's."""
+        if name in sys.modules:
+            return real_import(name, *arguments, **options)
+        account, place = self.journal.doing
+        self.journal.at("import", place)
+        try:
+            return real_import(name, *arguments, **options)
+        finally:
+            self.journal.at(account, place)
+
+    def _run(self, module: ModuleType, name: str) -> None:
+        namespace = vars(module)
+        namespace.update(self.replacements, __builtins__=self.builtins)
+        namespace["__file__"] = os.path.basename(self.job["filename"])
+        statements = [
+            statement
+            for index, (owner, _, text) in enumerate(self.job["sources"])
+            if owner == name
+            for statement in split(index, text)
+        ]
+        wanted = self.job["functions"]
+        if name:  # the graded file may use any of a neighbour's functions
+            wanted = [statement.name for statement in statements if statement.name]
+        plain = all(statement.is_definition or not statement.code for statement in statements)
+        matter = set() if plain else needed(statements, wanted)
+        for statement in statements:
+            before = {f: namespace[f] for f in self.job["functions"] if callable(namespace.get(f))}
+            matters = statement.is_definition or not statement.code or id(statement) in matter
+            self._execute(statement, namespace, matters)
+            # `train, test = split(data)` further down does not take the function away.
+            namespace.update(
+                {f: old for f, old in before.items() if not callable(namespace.get(f))}
+            )
+            namespace.update(self.replacements)
+
+    def _execute(self, statement: Statement, namespace: dict[str, Any], matters: bool) -> None:
+        place, label = (statement.source, statement.line), self.labels[statement.source]
+        if statement.is_starter and statement.name in self.job["functions"]:
+            where = f"on line {statement.line} of {label}"
+            fault = Fault("starter", f"Your {statement.name} {where} is still as in the starter.")
+            self.lost.setdefault(statement.name, fault)
+            return
+        if statement.error:
+            fault = syntax_fault(statement.error, statement.line, label)
+        elif place in self.job["stopped"]:
+            fault = Fault("error", self.job["stopped"][place])
+            self.hurried |= not matters
+        elif self.hurried and not matters:  # after one endless demonstration, more tend to follow
+            return
+        else:
+            assert statement.code
+            self.journal.at("needed" if matters else "spare", place)
+            try:
+                exec(statement.code, namespace)
+                return
+            except BaseException as error:
+                fault = self.explain(error)
+                if (
+                    getattr(error, "name", None) in self.lost
+                ):  # it follows from a fault already told
+                    self.lost |= dict.fromkeys(statement.binds, self.lost[error.name])  # type: ignore[attr-defined]
+                    return
+        self.lost |= dict.fromkeys(statement.binds, fault)
+        if statement.name not in self.job["functions"]:
+            self.journal.write("note", f"{fault.message} Grading went on without that statement.")
+        elif statement.name in namespace and statement.name not in self.replacements:
+            self.journal.write("note", f"{fault.message} Your earlier {statement.name} was graded.")

@@ -1,0 +1,118 @@
+"""What student code finds in place of a screen, a keyboard, a clock to wait on and luck."""
+
+import builtins
+import dis
+import os
+import random
+import sys
+import time
+import warnings
+from collections.abc import Iterator
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any, NoReturn
+
+import numpy as np
+import numpy.random
+
+from .explain import NoKeyboard
+
+DISPLAYS = ("matplotlib", "mpl_toolkits", "pylab", "seaborn", "plotly", "IPython", "google.colab")
+PYPLOT = """
+    annotate arrow axes axhline axis axvline bar cla clf close cm colorbar contour contourf draw
+    figure fill_between gca gcf grid hist imshow ioff ion legend pause plot plt quiver rcParams
+    savefig scatter semilogy show subplot subplots suptitle text tight_layout title xlabel xlim
+    xticks ylabel ylim yticks
+"""
+SEED = 1958
+entropy = random.Random(SEED)
+real_print, real_seed = print, random.Random.seed
+
+
+class Nothing:
+    """A figure, an axis or any part of one: it accepts everything and does nothing."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        if name in ("xlim", "ylim", "get_xlim", "get_ylim"):
+            return lambda *_, **__: (0.0, 1.0)
+        if name == "axis":
+            return lambda *_, **__: (0.0, 1.0, 0.0, 1.0)
+        return subplots if name == "subplots" else self
+
+    def _itself(self, *_: object, **__: object) -> "Nothing":
+        return self
+
+    __call__ = __getitem__ = __setitem__ = __enter__ = __neg__ = _itself
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = _itself
+
+    def __exit__(self, *_: object) -> None:
+        return None
+
+    def __iter__(self) -> Iterator["Nothing"]:
+        """As many items as the caller unpacks: `line, = plot()`, `n, bins, bars = hist()`."""
+        caller = sys._getframe(1)
+        operation, count = caller.f_code.co_code[caller.f_lasti : caller.f_lasti + 2]
+        return iter([self] * (count if dis.opname[operation] == "UNPACK_SEQUENCE" else 1))
+
+
+def subplots(nrows: int = 1, ncols: int = 1, squeeze: bool = True, **_: object) -> Any:
+    axes = np.full((nrows, ncols), Nothing(), dtype=object)
+    return Nothing(), axes.squeeze()[()] if squeeze else axes
+
+
+class Displays:
+    """Imports plotting and notebook libraries as modules full of Nothing."""
+
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+        if name == "google" or name.partition(".")[0] in DISPLAYS or name.startswith(DISPLAYS[-1]):
+            return ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
+        return None
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        names = dict(vars(np.random)) | vars(np) if module.__name__.endswith("pylab") else {}
+        names = {name: value for name, value in names.items() if not name.startswith("_")}
+        for builtin in "abs", "bool", "max", "min", "pow", "round":
+            names.pop(builtin, None)
+        everything = [*names, *PYPLOT.split()]
+        vars(module).update(names, __getattr__=Nothing().__getattr__, __all__=everything)
+        if module.__name__ == "google":  # other libraries share this name
+            module.__path__ = [os.path.join(folder, "google") for folder in sys.path]
+
+
+def quiet_print(*values: object, file: Any = None, **options: Any) -> None:
+    """Formatting an array takes longer than training on it, and nobody would see it."""
+    if file not in (None, sys.__stdout__, sys.__stderr__):
+        real_print(*values, file=file, **options)
+
+
+def no_input(*_: object) -> NoReturn:
+    raise NoKeyboard
+
+
+def install() -> None:
+    nothing = Nothing()
+    vars(builtins).update(print=quiet_print, input=no_input, exit=sys.exit, quit=sys.exit)
+    vars(builtins).update(display=nothing, get_ipython=nothing, breakpoint=nothing, help=nothing)
+    vars(time).update(sleep=lambda seconds: None)
+    sys.meta_path.insert(0, Displays())
+    warnings.simplefilter("ignore")
+    np.seterr(all="ignore")
+    # A generator that is given no seed draws one from here.
+    vars(np.random.bit_generator).update(randbits=entropy.getrandbits)
+    random.Random.seed = _seed  # type: ignore[method-assign,assignment]
+    vars(random).update(seed=vars(random)["_inst"].seed)
+
+
+def _seed(generator: random.Random, a: Any = None, version: int = 2) -> None:
+    real_seed(generator, entropy.getrandbits(64) if a is None else a, version)
+
+
+def reseed() -> None:
+    entropy.seed(SEED)
+    random.seed(SEED)
+    np.random.seed(SEED)

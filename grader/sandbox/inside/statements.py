@@ -1,0 +1,150 @@
+"""Splits a source into top-level statements, so that a fault in one leaves the others alone."""
+
+import __future__
+
+import ast
+import dis
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from types import CodeType
+
+UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+
+TIMED = r"(?m)^([ \t]*)%time +"
+MAGIC = r"(?m)^([ \t]*)(?:(?:\w+ *= *)?(?:!(?!=)|%%?[A-Za-z]{2})|pip3? install |[\w.]+\?+$).*"
+STARTS_STATEMENT = r"(?!(else|elif|except|finally)\b)[^\s#)\]}]"
+DEFINES = r"\s*(?:def|class) +(\w+)|(\w+) *="
+
+
+@dataclass
+class Statement:
+    source: int
+    line: int
+    node: ast.stmt | None = None
+    code: CodeType | None = None
+    error: BaseException | None = None  # why there is no code
+    name: str = ""  # what it defines, as far as a first look can tell
+
+    @property
+    def is_definition(self) -> bool:
+        return isinstance(self.node, DEFINITIONS)
+
+    @property
+    def is_starter(self) -> bool:
+        """A function that holds nothing but a docstring and `raise NotImplementedError`."""
+        match self.node:
+            case ast.FunctionDef(
+                body=[ast.Raise(exc)] | [ast.Expr(ast.Constant()), ast.Raise(exc)]
+            ):
+                raised = exc.func if isinstance(exc, ast.Call) else exc
+                return isinstance(raised, ast.Name) and raised.id == "NotImplementedError"
+        return False
+
+    @cached_property
+    def binds(self) -> set[str]:
+        return _names(self.code, ("STORE_NAME", "STORE_GLOBAL")) if self.code else {self.name}
+
+    @cached_property
+    def uses(self) -> set[str]:
+        return _names(self.code, ("LOAD_NAME", "LOAD_GLOBAL")) if self.code else set()
+
+
+def _names(code: CodeType, operations: tuple[str, ...]) -> set[str]:
+    names = {step.argval for step in dis.get_instructions(code) if step.opname in operations}
+    inner = (_names(part, operations) for part in code.co_consts if isinstance(part, CodeType))
+    return names.union(*inner)
+
+
+def split(source: int, text: str) -> Iterator[Statement]:
+    try:
+        parts: Iterable[ast.stmt | Statement] = ast.parse(text).body
+    except UNPARSABLE:
+        text = re.sub(MAGIC, r"\1pass", re.sub(TIMED, r"\1", text))
+        parts = _salvage(source, text.split("\n"))
+    for part in parts:
+        match part:
+            case Statement():
+                yield part
+            case ast.Expr(ast.Constant()) | ast.Pass():
+                continue
+            case ast.Import(names) | ast.ImportFrom(names=names):
+                for name in names:  # one that is not installed does not take the others with it
+                    part.names = [name]
+                    yield _compiled(source, part)
+            case _:
+                yield _compiled(source, part)
+
+
+def _compiled(source: int, node: ast.stmt) -> Statement:
+    statement = Statement(source, node.lineno, node, name=getattr(node, "name", ""))
+    flags = __future__.annotations.compiler_flag  # a mistake in a type hint costs nothing
+    try:
+        statement.code = compile(ast.Module([node], []), f"<student {source}>", "exec", flags)
+    except UNPARSABLE as error:
+        statement.error = error
+    return statement
+
+
+def _salvage(source: int, lines: list[str]) -> Iterator[ast.stmt | Statement]:
+    """Parses a block at a time, where a block runs to the next line that is not indented."""
+    starts = [n for n, line in enumerate(lines) if n and re.match(STARTS_STATEMENT, line)]
+    ends, start = [len(lines), *reversed(starts)], 0
+    while ends:
+        errors: list[BaseException] = []
+        for count, end in enumerate(reversed(ends), 1):
+            try:
+                yield from ast.parse("\n" * start + "\n".join(lines[start:end])).body
+            except UNPARSABLE as error:
+                errors.append(error)
+                if end < len(lines) and _goes_on(error, lines[end - 1], lines[end]):
+                    continue
+            else:
+                errors.clear()
+                del ends[len(ends) - count + 1 :]
+            break
+        if errors:
+            line = (getattr(errors[0], "lineno", None) or 0) - 1
+            if start < line < ends[-1] and lines[line].lstrip().startswith("def "):
+                ends.append(line)  # a def that is indented by accident is not the block's fault
+                continue
+            defined = re.match(DEFINES, "\n".join(lines[start : ends[-1]]))
+            name = defined[1] or defined[2] if defined else ""
+            yield Statement(source, start + 1, error=errors[0], name=name)
+        start = ends.pop()
+
+
+def _goes_on(error: BaseException, last: str, following: str) -> bool:
+    """Whether the block was cut inside a string, inside brackets or after a decorator."""
+    if "triple-quoted" in str(error) or last.startswith("@") or last.endswith("\\"):
+        return True
+    return "never closed" in str(error) and not following.startswith(("def ", "class "))
+
+
+def needed(statements: list[Statement], functions: Iterable[str]) -> set[int]:
+    """The ids of the statements that may affect the functions. The others are demonstrations."""
+    defined = {name: s for s in statements if s.is_definition for name in s.binds}
+
+    def reach(statement: Statement) -> tuple[set[str], set[str]]:
+        """The names it binds and uses, itself or through the functions that it calls."""
+        binds, uses, waiting = set(statement.binds), set(), set(statement.uses)
+        while waiting:
+            uses.add(name := waiting.pop())
+            if called := defined.get(name):
+                binds |= called.binds - {name}
+                waiting |= called.uses - uses
+        return binds, uses
+
+    names, found = set(functions), set[int]()
+    reached = {id(statement): reach(statement) for statement in statements}
+    assigned = {name for binds, _ in reached.values() for name in binds} - set(defined)
+    while more := [
+        key
+        for key, (binds, uses) in reached.items()
+        if key not in found and (binds & names or uses & names & assigned)
+    ]:
+        found.update(more)
+        names.update(*(reached[key][1] for key in more))
+    return found

@@ -1,0 +1,38 @@
+"""What a sandbox is given, and what it gives back."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Limits:
+    cpu_seconds: float = 2  # for all the calls of one function together
+    memory_mb: int = 1024
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How one call ended.
+
+    `value` is None, a bool, a number, a string or nested lists of them. `failure` is None or one
+    of error, timeout, memory, crash, exit, missing, starter, syntax, forbidden, unusable, and
+    skipped, which follows a call that ended the process.
+    """
+
+    value: Any = None
+    failure: str | None = None
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class Run:
+    outcomes: dict[str, list[Outcome]]  # one for each call
+    notes: tuple[str, ...] = ()  # on lines outside the functions that did not run
+
+
+class Unconfined(Exception):
+    """The guards do not hold on this machine, so no student code was run."""
+
+
+class SandboxFault(Exception):
+    """Our fault or the machine's. It says nothing about the student's code."""
