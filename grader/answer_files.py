@@ -15,10 +15,11 @@ _ANSWER_CELL = re.compile(
     r"""^[ \t]*answers[ \t]*\+?=[ \t]*r?("{3}|'{3})\\?(.*?)(?:\1|\Z)""", re.MULTILINE | re.DOTALL
 )
 _HTML = re.compile(r"<(?:!doctype|html|body|p|div|pre|br)\b", re.IGNORECASE)
-_OUR_PAGE = re.compile(r"<(?:input|svg|math)\b", re.IGNORECASE)  # a sheet or a solution
+_OUR_PAGE = re.compile(r"<(?:input|script|svg|math)\b", re.IGNORECASE)  # a sheet or a solution
 _LABEL = re.compile(r"[\s*`>-]*+(\d{1,3}\W{0,4}[^\W\d][^=:]{0,40}+|(?i:sheet)[^=:]{0,8}+)[=:]=?")
 _NEXT_LABEL = re.compile(r"(?<=[\s,;])(?=\d{1,3}\.[A-Za-z]\w{0,20} ?=)")
-_SHEET = re.compile(r"[A-Z0-9]{4,12}(?:-[A-Z0-9]{1,12}){0,3}")
+_HEADING = re.compile(r"\d{1,2}[.)]")
+_RULE = re.compile(r"```.*|[-=_*~]{3,}|")  # as good as a blank line
 _VALUE_WORDS = re.compile(r"sqrt|array|np\.|math\.|(?<=[\d.])e(?=[-+\d])|(?<=[\^.])T", re.I)
 
 
@@ -79,6 +80,7 @@ def _rank(source: Source) -> tuple[object, ...]:
         -source.filled,  # a browser saves later, fuller attempts as "answers (1).txt"
         name != "answers.txt",
         source.path.count("/"),
+        -max(map(int, re.findall(r"\((\d{1,4})\)", name)), default=0),
         source.path,
     )
 
@@ -102,15 +104,19 @@ def _source(path: str, data: bytes) -> Source | None:
         source.error = f"It is too long: the limit is {MAX_ANSWER_TEXT:,} characters."
         return source if source.is_meant else None
     for entry in _entries(text):
-        if entry.label[:5].lower() != "sheet":
+        if entry.label[:5].lower() == "sheet":
+            source.sheet = source.sheet or _sheet_code(entry.lines[0])
+        else:
             source.entries.append(entry)
-        elif _SHEET.fullmatch(code := _sheet_code(entry.lines[0])):
-            source.sheet = source.sheet or code
     return source if source.is_meant or any(entry.label for entry in source.entries) else None
 
 
-def _sheet_code(text: str) -> str:
-    return "-".join(plain(text).upper().strip("\"'`*;,. ").replace("-", " ").split())
+def _sheet_code(text: str) -> str | None:
+    """The code, with or without its dash, and not a title as in "Sheet: Homework 2"."""
+    text = "".join(plain(text).upper().split()).strip("\"'`*;,.")
+    if re.fullmatch(r"[A-Z0-9]{6}", text):
+        return f"{text[:4]}-{text[4:]}"
+    return text if re.fullmatch(r"[A-Z0-9]{1,12}-[A-Z0-9-]{1,12}", text) else None
 
 
 def _answer_text(path: str, data: bytes) -> tuple[str, bool]:
@@ -118,23 +124,34 @@ def _answer_text(path: str, data: bytes) -> tuple[str, bool]:
     if path.endswith(".ipynb") or (data.startswith(b"{") and b'"cell_type"' in data):
         code = [source for kind, source in notebook_cells(data) if kind != "markdown"]
         return "\n\n".join(cell[2] for text in code for cell in _ANSWER_CELL.finditer(text)), True
-    if path.endswith(".py") and not _named_answers(path) and b"answers" not in data:
-        return "", False
     text = decode(data)
+    if text.startswith("%PDF"):
+        return "", False
     if text.startswith("{\\rtf"):
-        from striprtf.striprtf import rtf_to_text
-
-        text = rtf_to_text(text, errors="replace")  # type: ignore[no-untyped-call]
+        text = _rtf_text(text)
     elif path.endswith((".html", ".htm")) or _HTML.match(text):
-        text = "" if _OUR_PAGE.search(text) else _html_text(text)
+        is_ours = PurePosixPath(path).name.startswith("sheet") or _OUR_PAGE.search(text)
+        text = "" if is_ours else _html_text(text)
     if cells := [cell[2] for cell in _ANSWER_CELL.finditer(text)]:
         return "\n\n".join(cells), not _named_answers(path)
     # Code is not searched for loose lines: a docstring may well say "1. n = W p + b".
     return ("" if path.endswith(".py") and not _named_answers(path) else text), False
 
 
+def _rtf_text(document: str) -> str:
+    from striprtf.striprtf import rtf_to_text
+
+    # Fonts and links are skipped, because the library can stall on damaged ones.
+    document = re.sub(r"(?i)\\(?:fonttbl|fldinst)", r"\\info", document)
+    try:
+        text = rtf_to_text(document, errors="replace")  # type: ignore[no-untyped-call]
+    except (TypeError, OverflowError, LookupError):
+        raise ValueError("It is damaged. Save it as plain text (UTF-8).") from None
+    return str(text).encode(errors="replace").decode()
+
+
 def _html_text(page: str) -> str:
-    page = re.sub(r"(?is)<(style|script|title)\b.*?(?:</\1>|\Z)", "", page)
+    page = re.sub(r"(?is)<(style|title)\b.*?(?:</\1>|\Z)", "", page)
     page = re.sub(r"(?i)</?(?:p|div|br|li|tr|pre|h\d)\b[^<>]*>", "\n", page)
     page = re.sub(r"(?i)</t[dh]>", " ", page)
     lines = html.unescape(re.sub(r"<[A-Za-z/!?][^<>]*>", "", page)).split("\n")
@@ -155,10 +172,10 @@ def _entries(text: str) -> Iterator[Entry]:
                 last = Entry(name.strip(), [value.strip()])
             unclosed = open_brackets(value)
             yield last
-        elif not line or line.startswith("```"):
+        elif _RULE.fullmatch(line):
             if last and unclosed <= 0 and (last.lines[0] or len(last.lines) > 1):
                 last = None
-        elif last and looks_like_value(line):
+        elif last and looks_like_value(line) and (unclosed > 0 or not _HEADING.fullmatch(line)):
             last.lines.append(line)
             unclosed += open_brackets(line)
         else:

@@ -174,8 +174,9 @@ def _hides_answer(comment: str, field: Field) -> bool:
         words = re.findall(r"[\w-]+", comment.lower())
         named = sum(word in field.choices for word in words)
         return named not in (0, len(field.choices))
-    tail = re.split(r"numbers?|matrix", comment)[-1].strip(" :=,")
-    return looks_like_value(tail)
+    before = re.split(r"\b(?:a|one) ", comment)[0]
+    after = re.split(r"numbers?|matrix|places?", comment)[-1]
+    return looks_like_value(before) or looks_like_value(after.lstrip(" :=,)"))
 
 
 def _suggestion(line: str, fields: Mapping[str, Field]) -> str:

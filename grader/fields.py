@@ -9,7 +9,11 @@ from perceptutor.solutions.notation import Unreadable, read_value
 from perceptutor.solutions.reading import DECIMAL_COMMA, plain
 
 _SYNONYMS = {"y": "yes", "true": "yes", "n": "no", "false": "no"}
-_TIGHT_COMMA = re.compile(r"[0-9],[0-9]")
+_HINTS = {  # why a value may have more or fewer entries than the student meant
+    r"[0-9],[0-9]": DECIMAL_COMMA,
+    r"[0-9](?: - |-)[0-9]": "Note that [1 - 2] subtracts; for two entries, type [1, -2].",
+    r"[0-9] (?:sqrt|√)": "Note that [2 sqrt(5)] has two entries; to multiply, type 2*sqrt(5).",
+}
 _COMMA_NUMBER = re.compile(r"[-+]? ?[0-9]+,[0-9]+(?:[eE][-+]?[0-9]+)?")
 _THOUSANDS = re.compile(r"[-+]? ?[1-9][0-9]{0,2},[0-9]{3}")
 _COMMA_LIST = re.compile(r"[\[(]? ?-?[0-9]+,[0-9]+(?:, -?[0-9]+(?:,[0-9]+)?)+ ?[\])]?")
@@ -57,7 +61,7 @@ def _numbers(text: str, field: Field) -> Value:
         return fitted
     else:
         problem = f"it is {_in_words(size)}"
-    hint = f" {DECIMAL_COMMA}" if _TIGHT_COMMA.search(text) else ""
+    hint = "".join(f" {hint}" for pattern, hint in _HINTS.items() if re.search(pattern, text))
     raise Unreadable(f"This should be {_in_words(field.shape)}, but {problem}.{hint}")
 
 

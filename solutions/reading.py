@@ -13,6 +13,7 @@ from perceptutor.solutions.roots import MAX_DIGITS, MAX_TERMS, TOO_MANY_DIGITS, 
 
 MAX_LENGTH = 10_000  # characters in one value
 MAX_NESTING = 20  # brackets, signs, roots and powers inside one another
+MAX_STEPS = 5_000  # numbers and multiplications in one value
 
 DECIMAL_COMMA = "Write decimals with a point (0.5, not 0,5), and thousands without a comma."
 
@@ -36,7 +37,7 @@ _DECORATION = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _TOKEN = re.compile(
-    r"""([^\S\n]*)(?:
+    r"""[^\S\n]*+(?:
       (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?)
     | (?P<transpose>\.?'|[\^.]T\b|\^\{T\})
     | (?P<root>sqrt|√) | (?P<power>\^|\*\*) | (?P<word>[^\W\d]\w*) | (?P<symbol>[\S\n]))""",
@@ -81,11 +82,11 @@ class _Parser:
     """Recursive descent, from the loosest binding to the tightest. Numbers are `roots.Sum`s."""
 
     def __init__(self, text: str) -> None:
-        self.depth = 0
+        self.depth = self.steps = 0
         self.tokens = [_Token("end", "", True)]  # a stack: the next token is last
         for match in reversed(list(_TOKEN.finditer(text))):
             kind = match["symbol"] or str(match.lastgroup)
-            self.tokens.append(_Token(kind, match[0].lstrip(), bool(match[1])))
+            self.tokens.append(_Token(kind, match[0].lstrip(), match[0][0].isspace()))
 
     @property
     def next(self) -> _Token:
@@ -99,6 +100,11 @@ class _Parser:
     def skip(self, *kinds: str) -> None:
         while self.take(*kinds):
             pass
+
+    def spend(self, steps: int) -> None:
+        self.steps += steps
+        if self.steps > MAX_STEPS:
+            raise Unreadable("This has too many numbers and signs. Type only the result.")
 
     def group(self, opening: str) -> Value:
         """The rows inside a pair of brackets, or in the whole text when `opening` is empty."""
@@ -147,9 +153,9 @@ class _Parser:
         result, divided = self.factor(), False
         while True:
             if self.take("*"):
-                result, divided = _scale(result, self.factor()), False
+                result, divided = self.scale(result, self.factor()), False
             elif self.take("/"):
-                result, divided = _scale(result, roots.reciprocal(_number(self.factor()))), True
+                result, divided = self.scale(result, roots.reciprocal(_number(self.factor()))), True
             elif self.next.kind in ("root", "(", "[") and not self.next.spaced:
                 if isinstance(result, list):
                     return result
@@ -158,11 +164,12 @@ class _Parser:
                         "It is not clear what is under the fraction line. Add brackets or a *, "
                         "as in 1/(2*sqrt(5)) or (1/2)*sqrt(5)."
                     )
-                result = _scale(result, self.factor())
+                result = self.scale(result, self.factor())
             else:
                 return result
 
     def factor(self) -> Value:
+        self.spend(1)
         self.depth += 1
         if self.depth > MAX_NESTING:
             raise Unreadable(f"This nests brackets, signs or powers more than {MAX_NESTING} deep.")
@@ -170,12 +177,13 @@ class _Parser:
         if self.take("+"):
             value = self.factor()
         elif self.take("-"):
-            value = _scale(roots.rational(-1), self.factor())
+            value = self.scale(roots.rational(-1), self.factor())
         else:
             value = roots.square_root(_number(self.atom())) if self.take("root") else self.atom()
             if self.take("transpose"):
                 value = _transpose(value)
             elif self.take("power"):
+                self.spend(roots.MAX_EXPONENT)
                 value = roots.power(_number(value), _number(self.factor()))
         self.depth -= 1
         return value
@@ -187,6 +195,13 @@ class _Parser:
         if self.take(*_CLOSING):
             return self.group(token.kind)
         raise self.unexpected()
+
+    def scale(self, x: Value, y: Value) -> Value:
+        """x times y, where one may be a list, as in [1, 2]/sqrt(5)."""
+        if isinstance(x, list):
+            x, y = _number(y), x
+        self.spend(_size(y))
+        return each(lambda entry: roots.multiply(x, entry), y)
 
     def unexpected(self) -> Unreadable:
         kind, text = self.next.kind, self.next.text[:20]
@@ -218,11 +233,8 @@ def _number(value: Value) -> Value:
     return value
 
 
-def _scale(x: Value, y: Value) -> Value:
-    """x times y, where one may be a list, as in [1, 2]/sqrt(5)."""
-    if isinstance(x, list):
-        x, y = _number(y), x
-    return each(lambda entry: roots.multiply(x, entry), y)
+def _size(value: Value) -> int:
+    return 1 + sum(map(_size, value)) if isinstance(value, list) else 1
 
 
 def _transpose(value: Value) -> Value:

@@ -1,0 +1,302 @@
+import json
+import time
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sympy import Rational
+
+from perceptutor.grader.answers import read_answers, read_field, sheet_code
+from perceptutor.problems.kind import Field
+from perceptutor.solutions.exact import shape
+
+FIELDS = {
+    "1.W1": Field("W1", (2,), "the weights after step 1"),
+    "1.b1": Field("b1", (), "the bias after step 1"),
+    "2.W": Field("W", (2, 2), "one row per neuron"),
+    "3.r": Field("r", (), "the rate"),
+    "3.R": Field("R", (), "the radius"),
+    "3.stable": Field("stable", (), "is it stable", choices=("yes", "no")),
+}
+STARTER = """\
+# Type each answer after its = sign.
+sheet = K7QF-2M
+
+# Problem 1
+1.W1 =      # a list of 2 numbers: the weights after step 1
+1.b1 =      # a number
+
+# Problem 2
+2.W =       # a matrix with 2 rows of 2 numbers
+3.stable =  # yes or no
+"""
+FILLED = "sheet = K7QF-2M\n1.W1 = [-2, -2]\n1.b1 = -0.5\n2.W = [[1, 2], [3, 4]]\n3.stable = yes\n"
+RIGHT = {"1.W1": [-2, -2], "1.b1": Rational(-1, 2), "2.W": [[1, 2], [3, 4]], "3.stable": "yes"}
+
+
+def read(text):
+    return read_answers({"answers.txt": text.encode()}, FIELDS)
+
+
+def values(answers):
+    return {name: typed.value for name, typed in answers.fields.items()}
+
+
+def cell(text):
+    return f'answers = """\n{text}\n"""'
+
+
+def notebook(*texts):
+    cells = [{"cell_type": "markdown", "source": cell("1.b1 = 99")}]
+    cells += [{"cell_type": "code", "source": cell(text).splitlines(True)} for text in texts]
+    return json.dumps({"cells": cells}).encode()
+
+
+@pytest.mark.parametrize(
+    ("text", "size", "value"),
+    [
+        ("[3]", (), 3),
+        ("[[3]]", (), 3),
+        ("0", (1,), [0]),
+        ("[0]", (), 0),
+        ("3", (1, 1), [[3]]),
+        ("[[1], [2]]", (2,), [1, 2]),
+        ("[[1, 2]]", (None,), [1, 2]),
+        ("1 2", (1, 2), [[1, 2]]),
+        ("1 2", (2, 1), [[1], [2]]),
+        ("1 2", (None, 2), [[1, 2]]),
+        ("−0,5", (), Rational(-1, 2)),
+        ("0,125", (), Rational(1, 8)),
+        ("0,05", (), Rational(1, 20)),
+        ("0,5", (2,), [0, 5]),
+        ("[0,5,1]", (None,), [0, 5, 1]),
+    ],
+)
+def test_values_are_fitted_to_the_field(text, size, value):
+    typed = read_field(text, Field("x", size, ""))
+    assert (typed.text, typed.value, typed.error) == (text, value, "")
+
+
+@pytest.mark.parametrize(
+    ("text", "size", "message"),
+    [
+        ("1, 2", (), "should be one number, but it is a list of 2 numbers."),
+        ("1 2 3 4", (2, 2), "a matrix with 2 rows of 2 numbers, but it is a list of 4 numbers."),
+        ("[1 2 3; 4 5 6]", (3, 2), "it is a matrix with 2 rows of 3 numbers."),
+        ("[1 2; 3]", (2, 2), "different lengths"),
+        ("[]", (), "a list of 0 numbers"),
+        ("1,000", (), "could mean 1000 or 1.000"),
+        ("[0,5 1,5]", (2,), "decimals with a point"),
+        ("[0,5; 1,5]", (2,), "decimals with a point"),
+        ("[0,5, 1,5]", (None,), "decimals with a point"),
+        ("[1 - 2]", (2,), "[1 - 2] subtracts"),
+        ("2 sqrt(5)", (), "[2 sqrt(5)] has two"),
+    ],
+)
+def test_values_that_do_not_fit_name_the_cause(text, size, message):
+    typed = read_field(text, Field("x", size, ""))
+    assert typed.value is None
+    assert message in typed.error
+
+
+def test_words():
+    words = ["Yes", "“yes”", "Y", "TRUE", "no.", "n", "'False'", "maybe"]
+    typed = [read_field(word, FIELDS["3.stable"]) for word in words]
+    assert [t.value for t in typed] == ["yes"] * 4 + ["no"] * 3 + [None]
+    assert "yes, no" in typed[-1].error
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        FILLED,
+        FILLED.replace("-", "−").replace(" ", "\u00a0"),
+        FILLED.lower().replace(" =", ":"),
+        FILLED.replace("1.W1", "1. W_1").replace("1.b1", "1) b(1)").replace("2.W", "- **2.W**"),
+        FILLED.replace("\n", "  # a note = 3\n\n"),
+        FILLED.replace("= ", "=\n").replace("sheet =\n", "sheet = "),
+        FILLED.replace("[[1, 2], [3, 4]]", "[[1, 2],  # first row\n\n  [3, 4]]"),
+        FILLED.replace("[[1, 2], [3, 4]]", "1 2\n      3 4"),
+        FILLED.replace("\n1.b1", ", 1.b1"),
+        FILLED + "1.b1 = -1/2\n1.W1 =\n",
+        STARTER + FILLED,
+        "Sheet: Homework 2\n" + FILLED.replace("K7QF-2M", "k7qf 2m"),
+        f"```\n{FILLED}```\n",
+        FILLED.replace("\n", "\n-------\n"),
+    ],
+)
+def test_a_file_as_people_type_it(text):
+    answers = read(text)
+    assert (values(answers), answers.sheet, answers.notes) == (RIGHT, "K7QF-2M", ())
+
+
+def test_the_blank_starter():
+    answers = read(STARTER)
+    assert (answers.fields, answers.notes, answers.files) == ({}, (), ("answers.txt",))
+
+
+def test_exact_case_wins():
+    assert values(read("3.R = 2\n3. r = 1")) == {"3.R": 2, "3.r": 1}
+
+
+def test_two_different_answers_are_an_error_for_that_field_alone():
+    answers = read(FILLED + "1.B1 = 7\n1.b1 = -0.5")
+    assert values(answers) == RIGHT | {"1.b1": None}
+    assert 'twice, as "-0.5" and as "7"' in answers.fields["1.b1"].error
+
+
+def test_an_unclosed_bracket_costs_only_its_own_field():
+    assert values(read(FILLED.replace("-2]", "-2"))) == RIGHT | {"1.W1": None}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "1.W1 =      # a list of 2 numbers [-2, -2]",
+        "1.W1 =      # a list of 2 numbers: the weights after step 1 -2 -2",
+        "1.W1 = # [-2, -2] a list of 2 numbers",
+        "1.b1 =      # a number 0",
+        "1.b1 =      # the bias after step 1 1",
+        "1.b1 = #3",
+        "3.stable =  # yes or no  no",
+        "3.stable =  # yes",
+    ],
+)
+def test_an_answer_typed_in_the_comment_is_pointed_out(line):
+    answers = read(line)
+    assert not answers.fields
+    assert "after the #" in answers.notes[0]
+
+
+@pytest.mark.parametrize("line", ["1.W2 = [1, 2]", "W1 = [1, 2]", "1.W1 [1, 2]", "1.W1' = 4"])
+def test_a_line_of_no_field_is_quoted_with_close_spellings(line):
+    answers = read(f"1.b1 = 3\n{line}\n")
+    assert values(answers) == {"1.b1": 3}
+    assert f'"{line}"' in answers.notes[0]
+    assert 'Did you mean "1.W1 ="' in answers.notes[0]
+
+
+def test_a_heading_below_a_value_does_not_spoil_it():
+    answers = read(FILLED.replace("2.W", "2.\n2.W").replace("3.stable", "3)\n3.stable"))
+    assert values(answers) == RIGHT
+    assert len(answers.notes) == 2
+
+
+def test_a_heading_below_a_blank_field_is_not_its_answer():
+    assert values(read("1.b1 =\n\n2.\n2.W =\n")) == {}
+
+
+RTF = r"{\rtf1\ansi\ansicpg1252\cocoartf2761{\fonttbl\f0\fswiss Helvetica;}\f0\fs24 "
+PAGE = "<!DOCTYPE html><html><head><style>p {margin: 0}</style></head><body><p>"
+SAVED = {
+    "answers.txt.txt": FILLED.encode("utf-16"),
+    "hw/answers (1).txt": FILLED.replace("-", "–").replace("\n", "\r\n").encode("cp1252"),
+    "homework2.md": FILLED.encode("utf-8-sig"),
+    "mine": FILLED.encode(),
+    "answers.py": FILLED.encode(),
+    "answers.rtf": (RTF + FILLED.replace("\n", "\\\n").replace("-2", r"\'962") + "}").encode(),
+    "onlinetext.html": (PAGE + FILLED.replace("\n", "<br>").replace(" ", "&nbsp;")).encode(),
+    "homework.ipynb": notebook(*FILLED.split("\n", 2)),
+    "homework.ipynb.txt": notebook(FILLED),
+    "colab.py": f'!pip install x\n"""1.b1 = 99"""\n{cell(FILLED)}\nW = 3\n'.encode("utf-16"),
+}
+
+
+@pytest.mark.parametrize("path", SAVED)
+def test_a_filled_file_is_found_by_content_beside_the_blank_starter(path):
+    files = {"answers.txt": STARTER.replace("K7QF", "AAAA").encode(), path: SAVED[path]}
+    answers = read_answers(files, FIELDS)
+    assert values(answers) == RIGHT
+    assert answers.sheet == sheet_code(files) == "K7QF-2M"
+    assert answers.notes == (f"Your answers were read from {path}.",)
+
+
+def test_other_files_are_not_answer_files():
+    files = {
+        "sheet.html": b"<html><p>1.b1 = <input name='1.b1'></p><p>sheet = K7QF-2M</p>",
+        "homework.py": b'def f():\n    """Gives answers.\n    1. b1 = 2\n    """',
+        "README.md": b"Sheet: Homework 2\n1. Introduction: hello",
+        "answers.png": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR",
+        "answers.pdf": b"%PDF-1.4\n1 0 obj\n",
+        "code.ipynb": notebook(),
+        ".ipynb_checkpoints/homework-checkpoint.ipynb": notebook(FILLED),
+    }
+    answers = read_answers(files, FIELDS)
+    assert (answers.sheet, answers.fields, answers.files, answers.notes) == (None, {}, (), ())
+
+
+def test_answers_txt_counts_over_the_notebook_field_by_field():
+    files = {"a.ipynb": notebook(FILLED), "answers.txt": b"1.b1 = 7\n1.W1 = -2 -2\n2.W ="}
+    answers = read_answers(files, FIELDS)
+    assert values(answers) == RIGHT | {"1.b1": 7}
+    assert answers.files == ("answers.txt", "a.ipynb")
+    assert answers.notes[1:] == (
+        '1.b1 is "7" in answers.txt but "-0.5" in a.ipynb. The one in answers.txt counts.',
+    )
+
+
+def test_work_for_another_sheet_is_not_mixed_in():
+    files = {"old.ipynb": notebook(FILLED), "answers.txt": b"sheet = bbbb-22\n1.b1 = 7"}
+    answers = read_answers(files, FIELDS)
+    assert (answers.sheet, values(answers)) == ("BBBB-22", {"1.b1": 7})
+    assert "old.ipynb was not used" in answers.notes[-1]
+
+
+def test_the_later_of_two_saves_from_a_browser_counts():
+    earlier = FILLED.replace("-0.5", "7").encode()
+    files = {
+        "answers (1).txt": earlier,
+        "answers (9).txt": earlier,
+        "answers (10).txt": FILLED.encode(),
+    }
+    assert values(read_answers(files, FIELDS)) == RIGHT
+
+
+def test_a_damaged_notebook_is_named():
+    files = {"homework.ipynb": notebook(FILLED)[:-9], "answers.txt": FILLED.encode()}
+    answers = read_answers(files, FIELDS)
+    assert values(answers) == RIGHT
+    assert "homework.ipynb was not read" in answers.notes[0]
+
+
+@pytest.mark.parametrize(
+    "piece", [" ", "1\n", "[", "1.b1=", "1.b1 = 1\n1.b1 = 2\n", "<p ", "answers = '''", "1.b1=#1 "]
+)
+def test_long_files_are_quick_and_their_notes_few(piece):
+    start = time.process_time()
+    answers = read("1.W1 = [1, 2]\n1.b1 = " + piece * (90_000 // len(piece)))
+    assert values(answers)["1.W1"] == [1, 2]
+    assert len(answers.notes) < 15
+    assert time.process_time() - start < 2
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [r"\uc ", r"\u9999999999 ", r"\u-10240 ", r"{\fonttbl" + r"\f1\fcharset0 " * 999],
+    ids=len,
+)
+def test_damaged_rich_text_gives_notes_that_can_be_saved(damage):
+    assert "answers.txt" in read(RTF + "x" + damage + "x}").notes[0].encode().decode()
+
+
+def test_a_file_past_the_limit_is_refused():
+    answers = read(FILLED * 5000)
+    assert (answers.fields, answers.files) == ({}, ())
+    assert "too long" in answers.notes[0]
+
+
+PIECES = [*FIELDS, *"=:#\n [](),;-12", "sheet", "yes", "<p>", "{\\rtf1", "\\u", cell("")[:13]]
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(
+    st.dictionaries(
+        st.sampled_from(["answers.txt", "a.ipynb", "a.py", "a.html", "a.rtf"]),
+        st.binary() | st.lists(st.sampled_from(PIECES)).map("".join).map(str.encode),
+    )
+)
+def test_any_files_give_values_of_the_right_shape_or_errors(files):
+    answers = read_answers(files, FIELDS)
+    assert answers.sheet == sheet_code(files)
+    for name, typed in answers.fields.items():
+        assert typed.error if typed.value is None else shape(typed.value) == FIELDS[name].shape
