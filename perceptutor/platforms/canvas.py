@@ -1,0 +1,173 @@
+"""Canvas: the gradebook export, Download Submissions and Re-Upload Submissions."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from pathlib import PurePosixPath
+from textwrap import indent
+
+from perceptutor.platforms.archives import Folder, zip_chunks
+from perceptutor.platforms.model import (
+    Column,
+    Files,
+    Label,
+    Mark,
+    Platform,
+    Return,
+    Student,
+    account_number,
+    some,
+    student,
+)
+from perceptutor.platforms.words import is_filler
+from perceptutor.tables import Table, bare, cell, csv_text
+
+ENTRY = re.compile(
+    r"(?P<slug>[^\s.-]*?)(?P<late>_LATE)?_(?P<user>anon_[A-Za-z0-9]{5}|[1-9]\d*)_"
+    r"(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?P<page>(?:text|link)\.html))"
+)
+ASSIGNMENT = re.compile(r"(.+) \(\d+\)", re.S)
+
+
+def recognises(table: Table) -> bool:
+    header = [bare(name) for name in table.header]
+    return (
+        (header[:2] == ["student", "id"] or header[:3] == ["lastname", "firstname", "id"])
+        and "section" in header
+        and ("sisloginid" in header or bool(_points(table) or columns(table)))
+    )
+
+
+def students(table: Table) -> Iterator[tuple[int, Student]]:
+    user, sis, login = map(table.column, ("ID", "SIS User ID", "SIS Login ID"))
+    for line, cells in table.rows:
+        name = ", ".join(filter(None, cells[:user]))
+        if not cell(cells, user) and name.lower() in ("", "points possible"):
+            continue
+        # Student View's account: its name is translated, but its login is always a long hash.
+        is_test = name == "Student, Test" or re.fullmatch("[0-9a-f]{40}", cell(cells, login))
+        if is_test and not cell(cells, sis):
+            continue
+        ids = [cell(cells, sis), cell(cells, login)]
+        email = ids[1] if "@" in ids[1] else ""
+        account = f"canvas:{cell(cells, user)}"
+        yield line, student(ids if any(ids) else [cell(cells, user)], name, email, account)
+
+
+def labels(folder: Folder) -> dict[str, Label]:
+    return {name: _label(found) for name in folder if (found := _parse(name))}
+
+
+def columns(table: Table) -> list[Column]:
+    points = _points(table)
+    return [
+        Column(at, found[1], points[at] if points else "")
+        for at, heading in enumerate(table.header)
+        if (found := ASSIGNMENT.fullmatch(heading)) and not (points and "read only" in points[at])
+    ]
+
+
+def upload(table: Table, column: Column, marks: list[Mark]) -> tuple[Files, list[str]]:
+    # There is no Points Possible row, because importing one can change the assignment.
+    who = [bare(name) for name in table.header].index("section") + 1
+    rows = [[*table.header[:who], table.header[column.at]]]
+    rows += [[*mark.cells[:who], mark.grade] for mark in marks]
+    files: Files = {"grades.csv": csv_text(rows, ";" if table.delimiter == ";" else ",").encode()}
+    steps = ["In Canvas, open Grades, choose Import and upload grades.csv."]
+    graded = [(mark, _feedback_name(mark)) for mark in marks if mark.result.status == "graded"]
+    if any(name for _, name in graded):
+        files["feedback.zip"] = zip_chunks(
+            (name, WRITERS[_suffix(name)](mark.result)) for mark, name in graded if name
+        )
+        steps.append("On the assignment's page, upload feedback.zip with Re-Upload Submissions.")
+    if without := [mark.result.student.id for mark, name in graded if not name]:
+        steps.append(
+            f"No feedback goes to {some(without)}: Canvas returns it only under the name of a "
+            "text, Python, notebook or zip file from its own download. Send theirs from feedback/."
+        )
+    return files, steps
+
+
+def _points(table: Table) -> list[str] | None:
+    return next((row for _, row in table.rows[:3] if row[0].lower() == "points possible"), None)
+
+
+def _parse(name: str) -> re.Match[str] | None:
+    # An anonymous entry has no slug. A slug like "hw" is from a name that a student typed.
+    found = ENTRY.fullmatch(f"_{name}" if re.match("(LATE_)?anon_", name) else name)
+    return None if found and found["slug"] and is_filler(found["slug"]) else found
+
+
+def _label(found: re.Match[str]) -> Label:
+    return Label(
+        handle="_".join(filter(None, (found["slug"], found["user"]))),
+        name=found["slug"],
+        account=f"canvas:{found['user']}" if found["user"].isdigit() else "",
+        lasting=True,
+        file=found["file"] or found["page"],
+        late=bool(found["late"]),
+    )
+
+
+def _feedback_name(mark: Mark) -> str | None:
+    """A name that makes Canvas attach a file to one of this student's own uploads."""
+    user = account_number(mark.listed, "canvas")
+    uploads = {
+        _suffix(found["file"]): found
+        for found in map(_parse, mark.result.origin)
+        if found and found["file"] and (found["user"] == user or not found["user"].isdigit())
+    }
+    for suffix in WRITERS:
+        if found := uploads.get(suffix):
+            # Canvas reads the first two numbers, and skips a name whose last piece begins "link".
+            pieces = found.string.split("_")
+            numbers = [piece for piece in pieces if piece.isdigit()][:2]
+            if numbers == [user, found["attachment"]] and not pieces[-1].startswith("link"):
+                return found.string
+            return f"student_{user}_{found['attachment']}_feedback{suffix}"
+    return None
+
+
+def _suffix(name: str) -> str:
+    return PurePosixPath(name).suffix.lower()
+
+
+def _comments(result: Return) -> bytes:
+    # Python would take a "coding:" in the first two lines for the file's encoding.
+    lines = ["Feedback", "", *result.feedback_text().replace("\0", "").splitlines()]
+    return "".join(f"# {line}".rstrip() + "\n" for line in lines).encode()
+
+
+def _markdown(result: Return) -> str:
+    return indent(result.feedback_text(), "    ")  # a code block, so that text stays text
+
+
+def _notebook(result: Return) -> bytes:
+    cells = [{"cell_type": "markdown", "metadata": {}, "source": _markdown(result)}]
+    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}).encode()
+
+
+def _zipped(result: Return) -> bytes:
+    return b"".join(zip_chunks([("feedback.html", result.feedback_html().encode())]))
+
+
+# The student sees the feedback under their own file's name, so it must be that type of file.
+WRITERS: dict[str, Callable[[Return], bytes]] = {
+    ".txt": lambda result: result.feedback_text().encode(),
+    ".zip": _zipped,
+    ".py": _comments,
+    ".ipynb": _notebook,
+    ".html": lambda result: result.feedback_html().encode(),
+    ".md": lambda result: _markdown(result).encode(),
+}
+
+CANVAS = Platform(
+    "Canvas",
+    "In Grades, choose Export, then Export Entire Gradebook",
+    recognises,
+    students,
+    labels,
+    columns,
+    upload,
+    excused="EX",
+)

@@ -1,0 +1,201 @@
+"""A download of the class's work, shared out among the students. Nothing is ever guessed."""
+
+import re
+import shlex
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from perceptutor.errors import BadInput
+from perceptutor.platforms.archives import by_name, file_member, is_zip, open_members
+from perceptutor.platforms.entries import LABELLERS, Entry, find_entries
+from perceptutor.platforms.matching import Index, Match
+from perceptutor.platforms.model import Label, Student, some
+from perceptutor.platforms.submissions import Submission, gather
+from perceptutor.platforms.words import FILLER, fold, words
+
+__all__ = ["Download", "Submission", "open_download", "read_work"]
+
+People = dict[str, list[Entry]]  # by handle
+
+
+@dataclass(frozen=True)
+class Download:
+    work: dict[str, Callable[[], Submission]]  # by student id; each is read only when called
+    unmatched: tuple[str, ...]  # sentences that say how to assign each entry
+
+
+@contextmanager
+def open_download(
+    path: Path, students: Sequence[Student] | None, assigned: Mapping[str, str] = {}
+) -> Iterator[Download]:
+    """With no roster, every entry is its own student. `assigned` maps entries to student ids."""
+    index = Index(students or [])
+
+    def is_known(labels: list[Label]) -> bool:
+        matches = index.match_all(labels)
+        return any(match.owner for match in matches.values()) or not assigned.keys().isdisjoint(
+            matches
+        )
+
+    if path.is_dir() and len(beside := list(islice(path.glob("[!.]*"), 2))) == 1:
+        path = beside[0] if _holds_a_class(beside[0]) else path
+    with open_members(path) as members:
+        name = path.resolve().name
+        if path.is_dir():
+            whole = [replace(member, path=f"{name}/{member.path}") for member in members]
+        else:
+            whole = [file_member(path.resolve(), path.name)]
+        people: People = defaultdict(list)
+        for entry in find_entries(members, whole, is_known):
+            people[entry.label.handle].append(entry)
+        if students is None:
+            yield _without_roster(people, assigned)
+        else:
+            yield _share_out(people, index, assigned)
+
+
+def read_work(path: Path) -> Submission:
+    """One student's folder, zip or single file."""
+    with open_members(path) as members:
+        return replace(gather(members), origin=(path.name,))
+
+
+def _holds_a_class(path: Path) -> bool:
+    """Whether this is a platform's zip, and so not a zip of one student's own."""
+    if is_zip(path.name) and not path.is_symlink():
+        with suppress(BadInput), open_members(path) as members:
+            return any(read(by_name(members)) for read in LABELLERS)
+    return False
+
+
+def _without_roster(people: People, assigned: Mapping[str, str]) -> Download:
+    given = _given(people, assigned, set(people))
+    ids: dict[str, str] = {}
+    work: dict[str, list[Entry]] = defaultdict(list)
+    for handle, entries in people.items():
+        name = given.get(handle, handle)
+        work[ids.setdefault(fold(name), name)] += entries
+    return Download({one: partial(_load, entries, []) for one, entries in work.items()}, ())
+
+
+def _share_out(people: People, index: Index, assigned: Mapping[str, str]) -> Download:
+    labels = [entries[0].label for entries in people.values()]
+    unsure = {handle for handle, match in index.match_all(labels).items() if not match.owner}
+    ids = {fold(one): one for one in index.students}
+    wanted = _given(people, assigned, unsure)
+    given = {handle: ids[fold(one)] for handle, one in wanted.items() if fold(one) in ids}
+    matches = index.match_all(labels, given)
+    matches |= {handle: Match(stranger=True) for handle in wanted.keys() - given.keys()}
+
+    work: dict[str, list[Entry]] = defaultdict(list)
+    for handle, match in matches.items():
+        if match.owner:
+            work[match.owner] += people[handle]
+    idle = frozenset(index.students.keys() - work.keys())
+    idle_by_word = {word: found & idle for word, found in index.words.items()}
+
+    unmatched = []
+    doubts: dict[frozenset[str], str] = {}  # a set of students is visited once, however often named
+    for handle, match in matches.items():
+        if match.owner:
+            continue
+        entry = people[handle][0]
+        if match.ids or match.stranger:
+            suspects = [match.ids]
+        elif not entry.label.name and not entry.label.ids:  # anonymous marking
+            suspects = [idle]
+        else:
+            suspects = [idle_by_word[word] for word in _clues(entry) if word in idle_by_word]
+        unmatched.append(sentence := _how_to_assign(entry, suspects, wanted.get(handle)))
+        for group in suspects:
+            doubts.setdefault(group, sentence)
+    held = defaultdict(list)
+    for group, sentence in doubts.items():
+        for one in group:
+            held[one].append(sentence)
+    loaders: dict[str, Callable[[], Submission]] = {
+        one: partial(_load, work[one], held[one][:1])
+        for one in index.students
+        if one in work or one in held
+    }
+    return Download(loaders, tuple(unmatched))
+
+
+def _given(people: People, assigned: Mapping[str, str], unsure: set[str]) -> dict[str, str]:
+    """The student id for each handle that the instructor has assigned."""
+    handles = {fold(entry.name): handle for handle, entries in people.items() for entry in entries}
+    handles |= {fold(handle): handle for handle in people}
+    given = {}
+    for piece, student_id in assigned.items():
+        if whole := handles.get(fold(piece).rstrip("/")):
+            given[whole] = student_id
+            continue
+        # Assignments are remembered, so a mere piece never takes an entry from its sure owner.
+        within = re.compile(rf"(?<![^\W_]){re.escape(fold(piece))}(?![^\W_])")
+        found = {handle for name, handle in handles.items() if within.search(name)}
+        if len(found) == 1 and found <= unsure:
+            given[found.pop()] = student_id
+    return given
+
+
+def _clues(entry: Entry) -> list[str]:
+    """Words that may name the owner: in the entry's name, and in the names just inside it."""
+    names = [entry.label.name, *(one.path.partition("/")[0] for one in entry.files()[:50])]
+    found = [word for name in (*names, *entry.label.ids) for word in words(name)]
+    if entry.label.account and len(slug := words(entry.label.name)) == 1:
+        found += [slug[0][:end] for end in range(4, len(slug[0]))]  # Canvas runs names together
+    return [word for word in dict.fromkeys(found) if len(word) > 1 and not FILLER.fullmatch(word)]
+
+
+def _how_to_assign(entry: Entry, suspects: list[frozenset[str]], wanted: str | None) -> str:
+    few = sorted({one for group in suspects for one in islice(group, 6)})
+    if wanted:
+        whose = f"is assigned to {wanted}, who is not on the roster"
+    elif len(few) > 5:
+        whose = "may belong to any of several students"
+    else:
+        whose = f"may belong to {' or '.join(few)}" if few else "matches nobody on the roster"
+    option = f"{entry.label.handle}=ID"
+    quoted = shlex.quote(option) if re.search(r'["$`\\!]', option) else f'"{option}"'
+    return f"{entry.name} {whose}. To say whose it is, grade again with --assign {quoted}."
+
+
+def _load(entries: list[Entry], doubts: list[str]) -> Submission:
+    if not entries:
+        return Submission({}, trouble=" ".join(doubts))
+    attempts = {entry.label.attempt: entry.label.submitted for entry in entries}
+    attempts.pop("", None)
+    times = {attempt: time.timestamp() for attempt, time in attempts.items() if time}
+    troubles = list(doubts)
+    if len(attempts) > max(1, len(times)):
+        troubles.append(
+            f"It is not clear which attempt is the latest: {some(attempts)}. "
+            "Remove the earlier ones from the download and grade again."
+        )
+    last = max(
+        times, key=lambda attempt: (times[attempt], attempt), default=min(attempts, default="")
+    )
+    latest = [entry for entry in entries if entry.label.attempt in ("", last)]
+    work = gather(file for entry in latest for file in entry.files())
+    if not work.files and not work.trouble:
+        troubles.append(f"{latest[0].name} was handed in, but holds no files.")
+    earlier = {file.path for entry in entries for file in entry.files()}
+    earlier -= {file.path for entry in latest for file in entry.files()}
+    notes = [
+        f"Only the latest of {len(attempts)} attempts was graded. "
+        f"Earlier ones also held {some(sorted(earlier))}."
+    ]
+    lates = {entry.label.late for entry in latest} - {None}
+    return Submission(
+        work.files,
+        submitted=attempts.get(last),
+        late=any(lates) if lates else None,
+        origin=tuple(entry.name for entry in latest),
+        trouble=" ".join(filter(None, [*troubles, work.trouble])),
+        notes=tuple(notes if earlier else ()),
+    )

@@ -1,0 +1,40 @@
+"""Gradescope's Export Submissions. Its roster needs nothing special: it is a plain table."""
+
+import re
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+
+from perceptutor.errors import BadInput
+from perceptutor.platforms.archives import DAMAGE, Folder
+from perceptutor.platforms.model import Label
+
+METADATA = "submission_metadata.yml"
+MAX_BYTES = 200_000_000
+
+
+def labels(folder: Folder) -> dict[str, Label]:
+    if METADATA not in folder:
+        return {}
+    import yaml
+
+    metadata = folder[METADATA][0]
+    if metadata.size > MAX_BYTES:
+        raise BadInput(f"{METADATA} is over {MAX_BYTES // 10**6} MB. Grade the class in parts.")
+    try:
+        # The base loader builds only text, lists and mappings, so an id like 00091 stays as it is.
+        about = yaml.load(metadata.read(), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        return {name: _label(name, about[name]) for name in folder if name in about}
+    except (yaml.YAMLError, LookupError, TypeError, AttributeError, *DAMAGE):
+        raise BadInput(f"{METADATA} is damaged. Export the submissions again.") from None
+
+
+def _label(entry: str, about: dict[str, Any]) -> Label:
+    people = about[":submitters"]
+    ids = tuple(str(one[key]) for one in people for key in (":sid", ":email") if one.get(key))
+    name = str(people[0].get(":name", "")) if len(people) == 1 else ""
+    created, submitted = about.get(":created_at", ""), None
+    with suppress(ValueError):
+        submitted = datetime.fromisoformat(re.sub(r" (?=[Z+-])", "", created))
+    handle = ids[0] if ids and len(people) == 1 else entry
+    return Label(handle, name, ids, attempt=entry, submitted=submitted)

@@ -1,0 +1,107 @@
+"""What every course platform has in common. A platform is one value of `Platform`."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from perceptutor.platforms.archives import Folder
+from perceptutor.tables import Table
+
+Files = dict[str, Iterable[bytes] | bytes]
+
+
+@dataclass(frozen=True)
+class Student:
+    id: str
+    name: str = ""
+    email: str = ""
+    # Other ids and logins. A platform's private number is written like "canvas:4107", because
+    # the bare number may be another student's id.
+    aliases: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Label:
+    """What the name of an entry in a download says."""
+
+    handle: str  # the same for all of one person's entries
+    name: str = ""
+    ids: tuple[str, ...] = ()  # logins, student numbers and addresses
+    account: str = ""  # the platform's private number, as in Student.aliases
+    lasting: bool = False  # the account always means this person, in any assignment
+    typed: bool = False  # a person chose the name, not a platform
+    file: str | None = None  # the student's own name for the file; empty if the platform wrote it
+    attempt: str = ""
+    submitted: datetime | None = None
+    late: bool | None = None
+
+
+@dataclass(frozen=True)
+class Return:
+    """What goes back to one student."""
+
+    student: Student
+    status: str  # graded, missing, held or excused
+    score: float | None
+    out_of: float  # less than the assignment's when a problem is excused
+    origin: tuple[str, ...]
+    feedback_html: Callable[[], str]
+    feedback_text: Callable[[], str]
+
+
+@dataclass(frozen=True)
+class Column:
+    """A gradebook's column for one assignment."""
+
+    at: int
+    title: str
+    maximum: str  # as the gradebook writes it; empty where it does not say
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A row of a gradebook and the grade that goes in it."""
+
+    cells: list[str]
+    listed: Student  # as the gradebook knows them
+    grade: str
+    result: Return
+
+
+@dataclass(frozen=True)
+class Platform:
+    name: str
+    gradebook: str  # how to ask for the file that lists its students
+    recognises: Callable[[Table], bool]
+    students: Callable[[Table], Iterator[tuple[int, Student]]]  # with their line numbers
+    labels: Callable[[Folder], dict[str, Label]]  # for the names that this platform wrote
+    columns: Callable[[Table], list[Column]]
+    upload: Callable[[Table, Column, list[Mark]], tuple[Files, list[str]]]
+    excused: str = ""  # the grade that excuses a student, if one can be imported
+
+
+def student(ids: Iterable[str], name: str, email: str = "", account: str = "") -> Student:
+    """The first id that is filled in becomes the student's id, and the rest their aliases."""
+    first, *others = [*dict.fromkeys(filter(None, ids))] or [""]
+    aliases = tuple(alias for alias in (*others, account) if alias and alias != email)
+    return Student(first, " ".join(name.split()), email, aliases)
+
+
+def account_number(listed: Student, platform: str) -> str:
+    prefix = f"{platform}:"
+    return next(alias.removeprefix(prefix) for alias in listed.aliases if alias.startswith(prefix))
+
+
+def number(text: str) -> float | None:
+    """A number in a gradebook, where the last point or comma is the decimal mark."""
+    if found := re.fullmatch(r"(\d[\d., ]*?)(?:[.,](\d+))?", text):
+        return float(f"{re.sub('[., ]', '', found[1])}.{found[2] or 0}")
+    return None
+
+
+def some(names: Iterable[str], limit: int = 8) -> str:
+    """A list for a sentence, cut short if it is long."""
+    names = list(names)
+    more = f" and {len(names) - limit} more" if len(names) > limit else ""
+    return ", ".join(names[:limit]) + more

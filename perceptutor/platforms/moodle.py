@@ -1,0 +1,140 @@
+"""Moodle: the offline grading worksheet, Download all submissions and the feedback zip.
+
+Moodle translates every heading, so the worksheet's columns are found by what they hold.
+"""
+
+import re
+from collections.abc import Iterator
+
+from perceptutor.errors import BadInput
+from perceptutor.platforms.archives import Folder, zip_chunks
+from perceptutor.platforms.model import (
+    Column,
+    Files,
+    Label,
+    Mark,
+    Platform,
+    Student,
+    account_number,
+    student,
+)
+from perceptutor.tables import Table, cell, csv_text
+
+ENTRY = re.compile(r"(?P<name>.*?)_(?P<number>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)")
+IDENTIFIER = re.compile(r"\D+(\d+)")
+MOMENT = re.compile(r"-|(?=.*\d{4})(?=.*\d[:.h] ?\d\d)[^<>]{10,80}")
+
+
+def recognises(table: Table) -> bool:
+    named = table.column("Identifier") == 0 and table.column("Grade can be changed") is not None
+    return named or (
+        all(IDENTIFIER.fullmatch(cells[0]) for _, cells in table.rows)
+        and not re.search(r"\d", table.header[0])
+        and _maximum(table) is not None
+        and _modified(table) is not None
+    )
+
+
+def students(table: Table) -> Iterator[tuple[int, Student]]:
+    ids = [table.column("ID number"), table.column("Username")]
+    blind = table.column("Status") == 1 or _maximum(table) == 3
+    for line, cells in table.rows:
+        if not (found := IDENTIFIER.fullmatch(cells[0])):
+            raise BadInput(
+                f'{table.path}, line {line}: "{cells[0]}" is not an identifier like '
+                '"Participant 5521". Download the grading worksheet again.'
+            )
+        email = next((text for text in cells[2:6] if re.fullmatch(r"[^@\s]+@[^@\s]+", text)), "")
+        known = [*(cell(cells, at) for at in ids), email]
+        name = "" if blind else cells[1]
+        yield line, student(known if any(known) else [found[1]], name, email, f"moodle:{found[1]}")
+
+
+def labels(folder: Folder) -> dict[str, Label]:
+    entries = [found for found in map(ENTRY.fullmatch, folder) if found]
+    # Blind marking calls everyone "Participant", in the teacher's language.
+    names, numbers = ({found[part] for found in entries} for part in ("name", "number"))
+    blind = len(names) == 1 and len(numbers) > 3
+    return {
+        found.string: Label(
+            handle=f"{found['name']}_{found['number']}",
+            name="" if blind or found["name"].strip() == "Participant" else found["name"],
+            account=f"moodle:{found['number']}",
+            file=found["file"] or None,
+        )
+        for found in entries
+    }
+
+
+def columns(table: Table) -> list[Column]:
+    at = _maximum(table)
+    if at is None or not table.rows or _modified(table) is None:
+        raise BadInput(
+            f"{table.path} lacks a maximum grade or the date of the last grade. Set the "
+            "assignment's grade type to Point, and download the grading worksheet again."
+        )
+    return [Column(at - 1, "", table.rows[0][1][at])]
+
+
+def upload(table: Table, column: Column, marks: list[Mark]) -> tuple[Files, list[str]]:
+    # Moodle leaves comments alone when their column is absent; a blank cell would erase one.
+    def kept(cells: list[str], grade: str) -> list[str]:
+        return [*cells[: column.at], grade, cells[column.at + 1], cell(cells, modified)]
+
+    modified = _modified(table)
+    rows = [kept(table.header, table.header[column.at])]
+    rows += [kept(mark.cells, mark.grade) for mark in marks]
+    feedback = (
+        (f"{folder_name(mark.listed)}/feedback.html", mark.result.feedback_html().encode())
+        for mark in marks
+    )
+    return {"grades.csv": csv_text(rows).encode(), "feedback.zip": zip_chunks(feedback)}, [
+        "In Moodle, first upload grades.csv with Upload grading worksheet. Moodle skips students "
+        f"whose grade or feedback changed after {table.path.name} was downloaded; if it does, "
+        "export again from a fresh worksheet.",
+        "Then upload feedback.zip with Upload multiple feedback files in a zip.",
+    ]
+
+
+def folder_name(listed: Student) -> str:
+    """Moodle reads the number after the first underscore, and ignores the name."""
+    name = " ".join(re.sub(r"[^\w'-]|_", " ", listed.name).split())[:60] or "Participant"
+    return f"{name}_{account_number(listed, 'moodle')}_assignsubmission_file_"
+
+
+def _maximum(table: Table) -> int | None:
+    """The maximum grade is the last column with one number all the way down, before the dates."""
+    if (named := table.column("Maximum grade")) is not None:
+        return named
+    found = None
+    for at in range(3, len(table.header)):
+        values = {cells[at] for _, cells in table.rows}
+        if len(values) == 1 and re.fullmatch(r"\d+([.,]\d+)?", values.pop()):
+            found = at
+        elif found and all(MOMENT.fullmatch(cells[at]) for _, cells in table.rows):
+            break
+    return found
+
+
+def _modified(table: Table) -> int | None:
+    """When the grade last changed: the last column of dates."""
+    if (named := table.column("Last modified (grade)")) is not None:
+        return named
+    dated = [
+        at
+        for at in range((_maximum(table) or 0) + 2, len(table.header))
+        if all(MOMENT.fullmatch(cells[at]) for _, cells in table.rows)
+    ]
+    # The submission's date comes first, then the grade's. A comment may be a dash too.
+    return dated[:2][-1] if dated else None
+
+
+MOODLE = Platform(
+    "Moodle",
+    "In the assignment's submissions, choose Download grading worksheet",
+    recognises,
+    students,
+    labels,
+    columns,
+    upload,
+)

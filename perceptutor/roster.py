@@ -1,0 +1,102 @@
+"""The class list, from any platform's export or a plain table."""
+
+import re
+from collections.abc import Iterator
+from hashlib import sha256
+from pathlib import Path
+from unicodedata import is_normalized
+
+from perceptutor.errors import BadInput
+from perceptutor.platforms.known import PLATFORMS
+from perceptutor.platforms.model import Student, student
+from perceptutor.platforms.words import fold, words
+from perceptutor.tables import Table, cell, read_table
+
+__all__ = ["Student", "file_name", "find_roster", "read_roster"]
+
+SUFFIXES = (".csv", ".xlsx", ".xls", ".tsv", ".txt")
+MAX_TEXT = 200  # characters in an id or a name
+
+# The headings of a plain table. The first kind of id that a student has becomes their id.
+IDS = (
+    *("id", "student id", "sid", "student number", "student no", "id number", "sis user id"),
+    *("matriculation number", "user id", "username", "login", "login id", "netid", "identifier"),
+)
+EMAIL = ("email", "email address", "student email", "mail")
+NAME = ("name", "full name", "student name", "student")
+FIRST = ("first name", "given name", "forename", "first")
+LAST = ("last name", "surname", "family name", "last")
+
+
+def find_roster(folder: Path) -> Path | None:
+    names = {f"roster{suffix}" for suffix in SUFFIXES}
+    found = sorted(path for path in folder.glob("*") if path.name.lower() in names)
+    if len(found) > 1:
+        listed = " and ".join(path.name for path in found)
+        raise BadInput(f"{folder} has more than one roster: {listed}. Keep only the one to use.")
+    return found[0] if found else None
+
+
+def read_roster(path: Path) -> list[Student]:
+    table = read_table(path, _fit, ["id", "name", "email"])
+    read = next((one.students for one in PLATFORMS.values() if one.recognises(table)), _plain)
+    students = []
+    lines: dict[str, int] = {}
+    for line, listed in read(table):
+        if fault := _fault(listed):
+            raise BadInput(f"{path}, line {line}: {fault}")
+        if (first := lines.setdefault(fold(listed.id), line)) != line:
+            raise BadInput(
+                f"{path}, lines {first} and {line}: both have the id {listed.id} (letter case "
+                "does not count). Remove one row, or give each student their own id."
+            )
+        students.append(listed)
+    if not students:
+        raise BadInput(f"{path} lists no students. Add a row for each under the header.")
+    return students
+
+
+def file_name(student_id: str) -> str:
+    """A name for the student's file or folder that is safe, and theirs alone, on any disk."""
+    if (
+        re.fullmatch(r"(?!\.)[\w.@-]+(?<!\.)", student_id)
+        and not re.match(r"(con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³])(\.|$)", student_id, re.I)
+        and is_normalized("NFKC", student_id)
+        and len(student_id.encode()) <= 100
+    ):
+        return student_id
+    readable = "-".join(word for word in words(student_id) if word.isascii())[:40] or "id"
+    return f"{readable}~{sha256(student_id.encode(errors='surrogatepass')).hexdigest()[:16]}"
+
+
+def _fit(top: Table) -> int:
+    """A title may hold the word "email" too, so the row with the most headings is the header."""
+    if any(platform.recognises(top) for platform in PLATFORMS.values()):
+        return 10
+    found = [top.column(*headings) is not None for headings in (IDS, EMAIL, NAME, FIRST, LAST)]
+    return sum(found) if any(found[:2]) else 0
+
+
+def _plain(table: Table) -> Iterator[tuple[int, Student]]:
+    email, name, first, last = (table.column(*names) for names in (EMAIL, NAME, FIRST, LAST))
+    ids = [*map(table.column, IDS), email]
+    for line, cells in table.rows:
+        given = cell(cells, first) or (cell(cells, name) if last is not None else "")
+        parts = f"{given} {cell(cells, last)}"
+        whole = cell(cells, name) if cell(cells, last) in cell(cells, name) else ""
+        known = [cell(cells, at) for at in ids]
+        if ids[0] is not None and not known[0]:
+            known = []  # under "id", a blank is an oversight; other kinds of id are optional
+        yield line, student(known, whole or parts, cell(cells, email))
+
+
+def _fault(listed: Student) -> str:
+    if not listed.id:
+        return f"{listed.name or 'this student'} has no id. Fill it in, or remove the row."
+    if re.fullmatch(r"\d[.,]\d+E\+\d+", listed.id, re.I):
+        return f"a spreadsheet has rounded the id to {listed.id}. Format the ids as text."
+    if len(listed.id) > MAX_TEXT or len(listed.name) > MAX_TEXT:
+        return f"an id or a name may have {MAX_TEXT} characters. Shorten it."
+    if re.search(r"[\x00-\x1f\x7f]", listed.id):
+        return f"the id {listed.id!r} holds a tab or a line break. Retype it."
+    return ""
