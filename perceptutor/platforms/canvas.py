@@ -19,11 +19,10 @@ from perceptutor.platforms.model import (
     some,
     student,
 )
-from perceptutor.platforms.words import is_filler
 from perceptutor.tables import Table, bare, cell, csv_text
 
 ENTRY = re.compile(
-    r"(?P<slug>[^\s.-]*?)(?P<late>_LATE)?_(?P<user>anon_[A-Za-z0-9]{5}|[1-9]\d*)_"
+    r"(?P<slug>[^\s.]*?)(?P<late>_LATE|_late)?_(?P<user>anon_[A-Za-z0-9]{5}|[1-9]\d*)_"
     r"(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?P<page>(?:text|link)\.html))"
 )
 ASSIGNMENT = re.compile(r"(.+) \(\d+\)", re.S)
@@ -93,9 +92,9 @@ def _points(table: Table) -> list[str] | None:
 
 
 def _parse(name: str) -> re.Match[str] | None:
-    # An anonymous entry has no slug. A slug like "hw" is from a name that a student typed.
-    found = ENTRY.fullmatch(f"_{name}" if re.match("(LATE_)?anon_", name) else name)
-    return None if found and found["slug"] and is_filler(found["slug"]) else found
+    if re.match(r"(answers|homework|hw|lab)\d*_", name, re.I):  # a student typed answers_1_2_v2.txt
+        return None
+    return ENTRY.fullmatch(f"_{name}" if re.match("(LATE_)?anon_", name) else name)  # has no slug
 
 
 def _label(found: re.Match[str]) -> Label:

@@ -4,17 +4,16 @@ import re
 import shlex
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from perceptutor.errors import BadInput
-from perceptutor.platforms.archives import by_name, file_member, is_zip, open_members
-from perceptutor.platforms.entries import LABELLERS, Entry, find_entries
+from perceptutor.platforms.archives import open_members
+from perceptutor.platforms.entries import Entry, open_entries
 from perceptutor.platforms.matching import Index, Match
-from perceptutor.platforms.model import Label, Student, some
+from perceptutor.platforms.model import Student, some
 from perceptutor.platforms.submissions import Submission, gather
 from perceptutor.platforms.words import FILLER, fold, words
 
@@ -35,23 +34,9 @@ def open_download(
 ) -> Iterator[Download]:
     """With no roster, every entry is its own student. `assigned` maps entries to student ids."""
     index = Index(students or [])
-
-    def is_known(labels: list[Label]) -> bool:
-        matches = index.match_all(labels)
-        return any(match.owner for match in matches.values()) or not assigned.keys().isdisjoint(
-            matches
-        )
-
-    if path.is_dir() and len(beside := list(islice(path.glob("[!.]*"), 2))) == 1:
-        path = beside[0] if _holds_a_class(beside[0]) else path
-    with open_members(path) as members:
-        name = path.resolve().name
-        if path.is_dir():
-            whole = [replace(member, path=f"{name}/{member.path}") for member in members]
-        else:
-            whole = [file_member(path.resolve(), path.name)]
+    with open_entries(path, index) as entries:
         people: People = defaultdict(list)
-        for entry in find_entries(members, whole, is_known):
+        for entry in entries:
             people[entry.label.handle].append(entry)
         if students is None:
             yield _without_roster(people, assigned)
@@ -63,14 +48,6 @@ def read_work(path: Path) -> Submission:
     """One student's folder, zip or single file."""
     with open_members(path) as members:
         return replace(gather(members), origin=(path.name,))
-
-
-def _holds_a_class(path: Path) -> bool:
-    """Whether this is a platform's zip, and so not a zip of one student's own."""
-    if is_zip(path.name) and not path.is_symlink():
-        with suppress(BadInput), open_members(path) as members:
-            return any(read(by_name(members)) for read in LABELLERS)
-    return False
 
 
 def _without_roster(people: People, assigned: Mapping[str, str]) -> Download:

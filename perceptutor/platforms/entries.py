@@ -1,19 +1,31 @@
 """Finding the entries of a download: the files or folders that each belong to one person."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from pathlib import PurePosixPath
+from itertools import islice
+from pathlib import Path, PurePosixPath
 
+from perceptutor.errors import BadInput
 from perceptutor.platforms import gradescope
-from perceptutor.platforms.archives import Folder, Member, by_name, inside, is_zip
+from perceptutor.platforms.archives import (
+    Folder,
+    Member,
+    by_name,
+    file_member,
+    inside,
+    is_zip,
+    open_members,
+)
 from perceptutor.platforms.known import PLATFORMS
+from perceptutor.platforms.matching import Index
 from perceptutor.platforms.model import Label
-from perceptutor.platforms.words import is_filler
+from perceptutor.platforms.submissions import WORK
+from perceptutor.platforms.words import fold, is_filler
 
-WORK = (".txt", ".py", ".ipynb")
 MAX_WRAPPERS = 4
-# Canvas's pattern is the loosest, so any other that also fits replaces it.
+# Canvas's pattern is the loosest and comes first, so any other that also fits replaces it.
 LABELLERS = [*(platform.labels for platform in PLATFORMS.values()), gradescope.labels]
 NOBODYS = ("index.html", gradescope.METADATA)
 
@@ -33,30 +45,32 @@ class Entry:
         return alone + inside(self.members)
 
 
-def find_entries(
-    members: list[Member], whole: list[Member], is_known: Callable[[list[Label]], bool]
-) -> list[Entry]:
-    """`whole` is the download seen as one entry, for when it is a single student's work."""
-    top = by_name(members)
-    if found := _search(top, is_known, MAX_WRAPPERS):
-        return found
-    alone = _entries(by_name(whole))
-    if _recognised(alone, is_known):
-        return alone
-    while len(top) == 1 and not _is_work(top) and (below := by_name(inside(*top.values()))):
-        alone, top = _entries(top), below
-    return alone if _is_work(top) else _entries(top)
+@contextmanager
+def open_entries(path: Path, index: Index) -> Iterator[list[Entry]]:
+    if path.is_dir() and len(held := list(islice(path.glob("[!.]*"), 2))) == 1:
+        path = held[0] if _is_class_zip(held[0], index) else path
+    with open_members(path) as members:
+        if path.is_dir():
+            whole = [replace(one, path=f"{path.resolve().name}/{one.path}") for one in members]
+        else:
+            whole = [file_member(path.resolve(), path.name)]
+        top = by_name(members)
+        alone = _entries(by_name(whole), index)  # the download may be one late student's work
+        yield _search(alone, top, index, MAX_WRAPPERS) or _unwrap(alone, top, index)
 
 
-def _search(folder: Folder, is_known: Callable[[list[Label]], bool], depth: int) -> list[Entry]:
-    """The highest level that names anyone, under a wrapping folder or a folder per section."""
-    entries = _entries(folder)
-    if _recognised(entries, is_known):
+def _search(outer: list[Entry], folder: Folder, index: Index, depth: int) -> list[Entry]:
+    """The entries at the level that names students, under any wrapping or section folders."""
+    outer = outer if _name_anyone(outer, index) else []
+    if outer and _is_work(folder):
+        return outer
+    entries = _entries(folder, index)
+    if _name_anyone(entries, index):
         return entries
-    if not depth or _is_work(folder):
-        return []
+    if outer or not depth or _is_work(folder):
+        return outer
     below = [
-        [] if len(folder) > 1 and _is_work(files) else _search(files, is_known, depth - 1)
+        [] if len(folder) > 1 and _is_work(files) else _search([], files, index, depth - 1)
         for files in (by_name(inside(entry.members)) for entry in entries)
     ]
     if not any(below):
@@ -64,9 +78,28 @@ def _search(folder: Folder, is_known: Callable[[list[Label]], bool], depth: int)
     return [one for entry, found in zip(entries, below, strict=True) for one in found or [entry]]
 
 
-def _recognised(entries: list[Entry], is_known: Callable[[list[Label]], bool]) -> bool:
+def _unwrap(outer: list[Entry], folder: Folder, index: Index) -> list[Entry]:
+    """Where no name is known, the entries are at the first level that is not a lone folder."""
+    for _ in range(MAX_WRAPPERS):
+        if len(folder) != 1 or not (below := by_name(inside(*folder.values()))):
+            break
+        outer, folder = _entries(folder, index), below
+    return outer if _is_work(folder) else _entries(folder, index)
+
+
+def _name_anyone(entries: list[Entry], index: Index) -> bool:
     labels = [entry.label for entry in entries]
-    return any(not label.typed for label in labels) or is_known(labels)
+    return any(not label.typed for label in labels) or any(
+        match.owner for match in index.match_all(labels).values()
+    )
+
+
+def _is_class_zip(path: Path, index: Index) -> bool:
+    if is_zip(path.name) and not path.is_symlink():
+        with suppress(BadInput), open_members(path) as members:
+            found = _search([], by_name(members), index, MAX_WRAPPERS)
+            return len({entry.label.handle for entry in found}) > (0 if is_filler(path.name) else 1)
+    return False
 
 
 def _is_work(folder: Folder) -> bool:
@@ -78,13 +111,15 @@ def _is_work(folder: Folder) -> bool:
     return 0 < len(suffixes) == len(set(suffixes)) and holders < 2
 
 
-def _entries(folder: Folder) -> list[Entry]:
+def _entries(folder: Folder, index: Index) -> list[Entry]:
     labels = {name: label for read in LABELLERS for name, label in read(folder).items()}
-    return [
-        Entry(name, labels.get(name) or _typed(name, members), members)
-        for name, members in folder.items()
-        if not (labels and name in NOBODYS)
-    ]
+    entries = []
+    for name, members in folder.items():
+        typed = _typed(name, members)
+        if not (labels and name in NOBODYS):  # and an id may happen to fit a platform's pattern
+            label = typed if fold(typed.handle) in index.ids else labels.get(name, typed)
+            entries.append(Entry(name, label, members))
+    return entries
 
 
 def _typed(name: str, members: list[Member]) -> Label:

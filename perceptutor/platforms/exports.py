@@ -4,7 +4,6 @@ A student without a grade gets no row, because a blank can erase what is already
 """
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -163,8 +162,7 @@ def _rows(
         )
     labels = [_label(platform, one, uploads.get(one.id), index) for one in students]
     owners = {one: match.owner for one, match in index.match_all(labels).items()}
-    claims = Counter(owners.values())
-    return {one: listed[row] for one, row in owners.items() if row and claims[row] == 1}
+    return {one: listed[row] for one, row in owners.items() if row}
 
 
 def _label(platform: Platform, one: Student, upload: Label | None, index: Index) -> Label:

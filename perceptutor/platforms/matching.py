@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 
 from perceptutor.platforms.model import Label, Student
@@ -57,14 +57,19 @@ class Index:
             else self._issued(label, numbered)
             for handle, label in people.items()
         }
-        # Nobody has two accounts, so a name cannot claim a student whom another account has.
+        # Nobody has two accounts. A name gives way to an id, and two equal claims are in doubt.
         accounts = {handle: matches[handle] for handle in people if not people[handle].typed}
         taken = {match.owner for match in accounts.values() if not match.by_name}
         free = {ids: ids - taken for ids in {match.ids for match in accounts.values()}}
-        named = {handle: free[match.ids] for handle, match in accounts.items() if match.by_name}
-        claims = Counter(named.values())
+        claimed = {
+            handle: replace(match, ids=free[match.ids]) if match.by_name else match
+            for handle, match in accounts.items()
+            if handle not in given
+        }
+        claims = Counter(match.owner for match in claimed.values())
         return matches | {
-            handle: Match(frozenset(ids), doubt=claims[ids] > 1) for handle, ids in named.items()
+            handle: replace(match, doubt=True) if claims[match.owner] > 1 else match
+            for handle, match in claimed.items()
         }
 
     def _issued(self, label: Label, numbered: bool) -> Match:
@@ -76,7 +81,7 @@ class Index:
         if label.account and (numbered or label.lasting) and platform in self.platforms:
             return Match(stranger=True)
         if owners := self._with_ids(label.ids):
-            return Match(owners)
+            return Match(owners if owners & named else owners | named)
         if owners := self.ids.get(number):  # a plain roster may use the platform's numbers
             return self._confirmed(owners, label, named)
         return Match(named, by_name=True) if named else Match()

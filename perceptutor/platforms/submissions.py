@@ -10,8 +10,8 @@ from html import unescape
 from zipfile import ZipFile
 
 from perceptutor.platforms.archives import DAMAGE, Member, is_zip, zip_members
-from perceptutor.platforms.entries import WORK
 
+WORK = (".txt", ".py", ".ipynb")
 MB = 1_000_000
 MAX_WORK_FILE = 20 * MB  # a notebook keeps its pictures
 MAX_OTHER_FILE = 1 * MB  # anything bigger is data, not a renamed answers file

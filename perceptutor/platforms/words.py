@@ -7,7 +7,7 @@ WORD = re.compile(r"[^\W_]+")
 # Words that people put in a file's name without saying who they are.
 FILLER = re.compile(
     r"(answers?|homework|hw|lab|assignment|ps|pset|problems?|sheet|solutions?|submissions?|work"
-    r"|code|student|late|final|copy|main|master|v|txt|py|ipynb|zip)\d*|\d{1,3}"
+    r"|code|late|final|copy|main|master|v|txt|py|ipynb|zip)\d*|student|\d{1,3}"
 )
 
 
