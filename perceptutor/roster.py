@@ -93,6 +93,8 @@ def _plain(table: Table) -> Iterator[tuple[int, Student]]:
 def _fault(listed: Student) -> str:
     if not listed.id:
         return f"{listed.name or 'this student'} has no id. Fill it in, or remove the row."
+    if not listed.email and re.match(r"(totals?|count|sum)($|[ :])|\W+$", listed.id, re.I):
+        return f'"{listed.id}" does not look like a student. Remove the row.'
     if re.fullmatch(r"\d[.,]\d+E\+\d+", listed.id, re.I):
         return f"a spreadsheet has rounded the id to {listed.id}. Format the ids as text."
     if len(listed.id) > MAX_TEXT or len(listed.name) > MAX_TEXT:

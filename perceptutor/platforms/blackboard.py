@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import datetime
 from html import escape
 
+from perceptutor.errors import BadInput
 from perceptutor.grader.text import decode
 from perceptutor.platforms.archives import DAMAGE, Folder, Member
 from perceptutor.platforms.model import (
@@ -63,13 +64,18 @@ def labels(folder: Folder) -> dict[str, Label]:
 
 def columns(table: Table) -> list[Column]:
     return [
-        Column(at, found["title"], "".join(re.findall(r"\d[\d.,]*", found["points"] or "")[:1]))
+        Column(at, found["title"], _maximum(found["points"] or ""))
         for at, heading in enumerate(table.header)
         if (found := GRADES.fullmatch(heading[-500:]))
     ]
 
 
 def upload(table: Table, column: Column, marks: list[Mark]) -> tuple[Files, list[str]]:
+    if shown := re.search(r"\d (Percentage|Letter|Text|Complete.*)\]", table.header[column.at]):
+        raise BadInput(
+            f'{table.path}: the column "{column.title}" takes {shown[1]} grades. '
+            "Set its Primary Display to Score, and download it again."
+        )
     who = _identity(table)
     after = slice(column.at + 1, column.at + 1 + len(COMMENTS))
     has_comments = [*map(bare, table.header[after])] == [*map(bare, COMMENTS)]
@@ -96,6 +102,11 @@ def _identity(table: Table) -> list[int]:
     """Translated headings keep this order."""
     found = map(table.column, ("Last Name", "First Name", "Username"))
     return [usual if at is None else at for usual, at in enumerate(found)]
+
+
+def _maximum(points: str) -> str:
+    found = re.search(r"\d[\d.,]*", points)
+    return re.sub(r"^(\d),(\d00)$", r"\1\2", found[0]) if found else ""  # 1,000 is a thousand
 
 
 def _receipt(found: re.Match[str]) -> str:

@@ -19,38 +19,38 @@ from perceptutor.platforms.model import (
     some,
     student,
 )
-from perceptutor.tables import Table, bare, cell, csv_text
+from perceptutor.tables import Table, cell, csv_text
 
 ENTRY = re.compile(
     r"(?P<slug>[^\s.]*?)(?P<late>_LATE|_late)?_(?P<user>anon_[A-Za-z0-9]{5}|[1-9]\d*)_"
     r"(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?P<page>(?:text|link)\.html))"
 )
+IDENTITY = (  # in the order that the import expects
+    *("Student", "LastName", "FirstName", "ID", "SIS User ID", "SIS Login ID"),
+    *("Integration ID", "Root Account", "Section"),
+)
 ASSIGNMENT = re.compile(r"(.+) \(\d+\)", re.S)
 
 
 def recognises(table: Table) -> bool:
-    header = [bare(name) for name in table.header]
-    return (
-        (header[:2] == ["student", "id"] or header[:3] == ["lastname", "firstname", "id"])
-        and "section" in header
-        and ("sisloginid" in header or bool(_points(table) or columns(table)))
-    )
+    return None not in (
+        table.column("Student", "LastName"),
+        *map(table.column, ("ID", "Section")),
+    ) and (table.column("SIS Login ID") is not None or bool(_points(table) or columns(table)))
 
 
 def students(table: Table) -> Iterator[tuple[int, Student]]:
-    user, sis, login = map(table.column, ("ID", "SIS User ID", "SIS Login ID"))
+    where = [table.column(heading) for heading in IDENTITY[:6]]
     for line, cells in table.rows:
-        name = ", ".join(filter(None, cells[:user]))
-        if not cell(cells, user) and name.lower() in ("", "points possible"):
+        *names, user, sis, login = (cell(cells, at) for at in where)
+        name, user = ", ".join(filter(None, names)), user.removesuffix(".0")
+        if not user and name.lower() in ("", "points possible"):
             continue
-        # Student View's account: its name is translated, but its login is always a long hash.
-        is_test = name == "Student, Test" or re.fullmatch("[0-9a-f]{40}", cell(cells, login))
-        if is_test and not cell(cells, sis):
+        # Student View's account: its name is translated, but its login is a long hash.
+        if not sis and (name == "Student, Test" or re.fullmatch("[0-9a-f]{40}", login)):
             continue
-        ids = [cell(cells, sis), cell(cells, login)]
-        email = ids[1] if "@" in ids[1] else ""
-        account = f"canvas:{cell(cells, user)}"
-        yield line, student(ids if any(ids) else [cell(cells, user)], name, email, account)
+        email = login if "@" in login else ""
+        yield line, student([sis, login] if sis or login else [user], name, email, f"canvas:{user}")
 
 
 def labels(folder: Folder) -> dict[str, Label]:
@@ -68,9 +68,9 @@ def columns(table: Table) -> list[Column]:
 
 def upload(table: Table, column: Column, marks: list[Mark]) -> tuple[Files, list[str]]:
     # There is no Points Possible row, because importing one can change the assignment.
-    who = [bare(name) for name in table.header].index("section") + 1
-    rows = [[*table.header[:who], table.header[column.at]]]
-    rows += [[*mark.cells[:who], mark.grade] for mark in marks]
+    who = {name: at for name in IDENTITY if (at := table.column(name)) is not None}
+    rows = [[*who, table.header[column.at]]]
+    rows += [[*(mark.cells[at] for at in who.values()), mark.grade] for mark in marks]
     files: Files = {"grades.csv": csv_text(rows, ";" if table.delimiter == ";" else ",").encode()}
     steps = ["In Canvas, open Grades, choose Import and upload grades.csv."]
     graded = [(mark, _feedback_name(mark)) for mark in marks if mark.result.status == "graded"]
@@ -88,7 +88,9 @@ def upload(table: Table, column: Column, marks: list[Mark]) -> tuple[Files, list
 
 
 def _points(table: Table) -> list[str] | None:
-    return next((row for _, row in table.rows[:3] if row[0].lower() == "points possible"), None)
+    return next(
+        (row for _, row in table.rows[:3] if "points possible" in map(str.lower, row)), None
+    )
 
 
 def _parse(name: str) -> re.Match[str] | None:

@@ -85,7 +85,7 @@ def student(ids: Iterable[str], name: str, email: str = "", account: str = "") -
     """The first id that is filled in becomes the student's id, and the rest their aliases."""
     first, *others = [*dict.fromkeys(filter(None, ids))] or [""]
     aliases = tuple(alias for alias in (*others, account) if alias and alias != email)
-    return Student(first, " ".join(name.split()), email, aliases)
+    return Student(first, " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", name).split()), email, aliases)
 
 
 def account_number(listed: Student, platform: str) -> str:

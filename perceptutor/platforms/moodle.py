@@ -26,8 +26,7 @@ MOMENT = re.compile(r"-|(?=.*\d{4})(?=.*\d[:.h] ?\d\d)[^<>]{10,80}")
 
 
 def recognises(table: Table) -> bool:
-    named = table.column("Identifier") == 0 and table.column("Grade can be changed") is not None
-    return named or (
+    return _in_english(table) or (
         all(IDENTIFIER.fullmatch(cells[0]) for _, cells in table.rows)
         and not re.search(r"\d", table.header[0])
         and _maximum(table) is not None
@@ -36,18 +35,20 @@ def recognises(table: Table) -> bool:
 
 
 def students(table: Table) -> Iterator[tuple[int, Student]]:
+    identifier, name = _identity(table)
     ids = [table.column("ID number"), table.column("Username")]
-    blind = table.column("Status") == 1 or _maximum(table) == 3
+    headed = table.column("Email address")
+    addresses = range(_maximum(table) or 0) if headed is None else [headed]
     for line, cells in table.rows:
-        if not (found := IDENTIFIER.fullmatch(cells[0])):
+        if not (found := IDENTIFIER.fullmatch(cells[identifier])):
             raise BadInput(
-                f'{table.path}, line {line}: "{cells[0]}" is not an identifier like '
-                '"Participant 5521". Download the grading worksheet again.'
+                f'{table.path}, line {line}: "{cells[identifier]}" is not an identifier like '
+                '"Participant 5521". Remove the row, or download the grading worksheet again.'
             )
-        email = next((text for text in cells[2:6] if re.fullmatch(r"[^@\s]+@[^@\s]+", text)), "")
+        email = next((cells[at] for at in addresses if re.fullmatch(r"\S+@\S+", cells[at])), "")
         known = [*(cell(cells, at) for at in ids), email]
-        name = "" if blind else cells[1]
-        yield line, student(known if any(known) else [found[1]], name, email, f"moodle:{found[1]}")
+        account = f"moodle:{found[1]}"
+        yield line, student(known if any(known) else [found[1]], cell(cells, name), email, account)
 
 
 def labels(folder: Folder) -> dict[str, Label]:
@@ -73,17 +74,17 @@ def columns(table: Table) -> list[Column]:
             f"{table.path} lacks a maximum grade or the date of the last grade. Set the "
             "assignment's grade type to Point, and download the grading worksheet again."
         )
-    return [Column(at - 1, "", table.rows[0][1][at])]
+    grade = table.column("Grade") if _in_english(table) else None
+    return [Column(at - 1 if grade is None else grade, "", table.rows[0][1][at])]
 
 
 def upload(table: Table, column: Column, marks: list[Mark]) -> tuple[Files, list[str]]:
     # Moodle leaves comments alone when their column is absent; a blank cell would erase one.
-    def kept(cells: list[str], grade: str) -> list[str]:
-        return [*cells[: column.at], grade, cells[column.at + 1], cell(cells, modified)]
-
-    modified = _modified(table)
-    rows = [kept(table.header, table.header[column.at])]
-    rows += [kept(mark.cells, mark.grade) for mark in marks]
+    needed = {*range(column.at + 2), *_identity(table), _modified(table)}
+    needed.discard(table.column("Feedback comments"))
+    kept = [at for at in range(len(table.header)) if at in needed]
+    rows = [[table.header[at] for at in kept]]
+    rows += [[mark.grade if at == column.at else mark.cells[at] for at in kept] for mark in marks]
     feedback = (
         (f"{folder_name(mark.listed)}/feedback.html", mark.result.feedback_html().encode())
         for mark in marks
@@ -100,6 +101,17 @@ def folder_name(listed: Student) -> str:
     """Moodle reads the number after the first underscore, and ignores the name."""
     name = " ".join(re.sub(r"[^\w'-]|_", " ", listed.name).split())[:60] or "Participant"
     return f"{name}_{account_number(listed, 'moodle')}_assignsubmission_file_"
+
+
+def _in_english(table: Table) -> bool:
+    return None not in map(table.column, ("Identifier", "Last modified (grade)"))
+
+
+def _identity(table: Table) -> tuple[int, int | None]:
+    """The columns of the identifier and the name. Blind marking leaves the name out."""
+    if _in_english(table):
+        return table.column("Identifier") or 0, table.column("Full name")
+    return 0, None if _maximum(table) == 3 else 1
 
 
 def _maximum(table: Table) -> int | None:

@@ -43,7 +43,7 @@ def export(tmp_path, platform, returns, gradebook=None, title="Homework 2", colu
 def grades(files):
     if "grades.xls" in files:
         return table(files["grades.xls"], "utf-16", "\t")
-    return table(files["grades.csv"])
+    return table(files["grades.csv"], "utf-8-sig")
 
 
 def graded(tmp_path, platform, students, work):
@@ -153,7 +153,7 @@ def test_moodle_in_another_language(tmp_path):
     files, _ = export(tmp_path, "moodle", [result(PLAIN[1])], MOODLE_GERMAN)
     row = dict(zip(*grades(files), strict=True))
     assert (row["ID"], row["Bewertung"]) == ("Teilnehmer/in5522", "14,5")
-    assert list(row)[-1] == "Zuletzt geändert (Bewertung)"
+    assert row["Zuletzt geändert (Bewertung)"] == "-"
     assert "Feedback als Kommentar" not in row
 
 
@@ -192,3 +192,16 @@ def test_blackboard_does_not_replace_comments_that_it_cannot_see(tmp_path):
     files, said = export(tmp_path, "blackboard", [result(PLAIN[0]), result(PLAIN[3])], BLACKBOARD)
     assert grades(files)[0][-1].endswith("|48213")
     assert "Include Comments" in said
+
+
+def test_blackboard_columns_are_scaled_rightly_or_refused(tmp_path):
+    gradebook = 'Last Name,First Name,Username,"Homework 2 [Total Pts: {}] |1"\nQuill,Mara,mq,\n'
+    for points, grade in {"1,000 Score": "725", "12,5 Score": "9,06", "10": "7.25"}.items():
+        files, _ = export(
+            tmp_path, "blackboard", [result(PLAIN[0])], gradebook.format(points).encode()
+        )
+        assert grades(files)[1][3] == grade
+    with pytest.raises(BadInput, match="Primary Display"):
+        export(
+            tmp_path, "blackboard", [result(PLAIN[0])], gradebook.format("10 Percentage").encode()
+        )

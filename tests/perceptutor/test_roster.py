@@ -1,12 +1,13 @@
 import re
 
 import pytest
-from gradebooks import CANVAS, LOGINS, MOODLE_GERMAN, NAMES, ROSTERS, ids, save
+from gradebooks import CANVAS, LOGINS, MOODLE_GERMAN, NAMES, ROSTERS, ids, save, table
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from perceptutor.errors import BadInput
 from perceptutor.roster import Student, file_name, find_roster, read_roster
+from perceptutor.tables import csv_bytes
 
 
 def roster(tmp_path, text):
@@ -20,6 +21,12 @@ def test_each_platform_is_recognised_without_a_flag(tmp_path, platform):
     students = roster(tmp_path, ROSTERS[platform])
     assert [one.id for one in students] == ids(platform)
     assert [set(re.findall(r"\w+", one.name)) for one in students] == [{*n.split()} for n in NAMES]
+
+
+@pytest.mark.parametrize("platform", ["canvas", "moodle", "brightspace"])
+def test_columns_in_another_order(tmp_path, platform):
+    turned = csv_bytes(row[::-1] for row in table(ROSTERS[platform], "utf-8-sig"))
+    assert roster(tmp_path, turned) == roster(tmp_path, ROSTERS[platform])
 
 
 def test_canvas_without_student_numbers_uses_logins(tmp_path):
@@ -59,6 +66,7 @@ def test_plain_tables(tmp_path, text):
         ("id,name,email\n,Mara,mq@example.edu\n", "line 2: Mara has no id"),
         ("id,name\n2.02601E+11,Mara\n", "line 2: a spreadsheet has rounded"),
         ("id,name\ns1,Quill, Mara\n", "line 2.*double quotes"),
+        ("id,name\ns1,Mara\nTotal,1\n", "line 3.*not look like a student"),
         ("id,name\n", "lists no students"),
         ("s1,Mara\ns2,Tom\n", "needs a header row"),
         (f"id,name\n{'s' * 201},Mara\n", "200 characters"),
