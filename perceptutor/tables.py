@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from numbers import Number
 from pathlib import Path
@@ -37,8 +37,11 @@ class Table:
 
     def column(self, *headings: str) -> int | None:
         """Where the first of these headings is, whatever its letter case and punctuation."""
-        found = [bare(heading) for heading in self.header]
-        return next((found.index(bare(name)) for name in headings if bare(name) in found), None)
+        return next((self._places[key] for key in map(bare, headings) if key in self._places), None)
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {bare(heading): at for at, heading in reversed(list(enumerate(self.header)))}
 
 
 def bare(heading: str) -> str:

@@ -25,8 +25,8 @@ from perceptutor.platforms.submissions import WORK
 from perceptutor.platforms.words import fold, is_filler
 
 MAX_WRAPPERS = 4
-# Canvas's pattern is the loosest and comes first, so any other that also fits replaces it.
-LABELLERS = [*(platform.labels for platform in PLATFORMS.values()), gradescope.labels]
+# Canvas's pattern is the loosest, so it comes last and loses a tie.
+LABELLERS = [gradescope.labels, *(platform.labels for platform in reversed(PLATFORMS.values()))]
 NOBODYS = ("index.html", gradescope.METADATA)
 
 
@@ -112,7 +112,8 @@ def _is_work(folder: Folder) -> bool:
 
 
 def _entries(folder: Folder, index: Index) -> list[Entry]:
-    labels = {name: label for read in LABELLERS for name, label in read(folder).items()}
+    # One platform reads them all, so a student's own file name cannot pass for another's entry.
+    labels = max((read(folder) for read in LABELLERS), key=len)
     entries = []
     for name, members in folder.items():
         typed = _typed(name, members)

@@ -27,7 +27,9 @@ MOMENT = re.compile(r"-|(?=.*\d{4})(?=.*\d[:.h] ?\d\d)[^<>]{10,80}")
 
 def recognises(table: Table) -> bool:
     return _in_english(table) or (
-        all(IDENTIFIER.fullmatch(cells[0]) for _, cells in table.rows)
+        len(table.header) > 6
+        and table.column("name", "first name") is None  # that is somebody's own table
+        and all(IDENTIFIER.fullmatch(cells[0]) for _, cells in table.rows)
         and not re.search(r"\d", table.header[0])
         and _maximum(table) is not None
         and _modified(table) is not None

@@ -218,6 +218,16 @@ def test_a_platforms_number_is_not_mistaken_for_an_id(tmp_path):
     assert ({one: work[one].files for one in work}, len(unmatched)) == ({"7": A}, 1)
 
 
+@pytest.mark.parametrize("platform", ["canvas", "blackboard"])
+@pytest.mark.parametrize(
+    "name", ["treed_attempt_2026-03-09-14-05-33_a.txt", "Tom Reed_5524_assignsubmission_file_a.txt"]
+)
+def test_a_files_own_name_does_not_make_it_another_students(tmp_path, platform, name):
+    work = [{name: b"a"}, B]
+    path = save(tmp_path / "in.zip", download(platform, work))
+    assert files(path, PLAIN) == dict(zip(LOGINS, work, strict=False))
+
+
 def test_a_moodle_group_is_not_the_participant_with_its_number(tmp_path):
     path = save(tmp_path / "in", {"Team Red_5521_assignsubmission_file/answers.txt": b"a"})
     work, _ = read(path, roster(tmp_path, "moodle"))

@@ -39,6 +39,11 @@ def test_canvas_with_split_names_and_semicolons(tmp_path):
     assert roster(tmp_path, text) == [Student("4107", "Quill, Mara", "", ("canvas:4107",))]
 
 
+def test_a_plain_table_that_resembles_a_worksheet(tmp_path):
+    text = "id,name,email,year,group,notes,paid\ns1,Mara,mq@example.edu,2,A,-,-\n"
+    assert roster(tmp_path, text) == [Student("s1", "Mara", "mq@example.edu")]
+
+
 def test_a_translated_moodle_worksheet(tmp_path):
     email = "mquill@example.edu"
     assert roster(tmp_path, MOODLE_GERMAN)[0] == Student(email, NAMES[0], email, ("moodle:5521",))
