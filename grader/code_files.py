@@ -80,7 +80,7 @@ def _read(path: str, data: bytes) -> list[Source]:
     if ".ipynb" in name.lower():
         sources = []
         for number, (kind, text) in enumerate(notebook_cells(data), 1):
-            if kind == "code" and PYTHON_CELL.match(text):
+            if kind == "code" and text.strip() and PYTHON_CELL.match(text):
                 text = dedent(text.replace("\r\n", "\n"))
                 sources.append(Source("", f"cell {number} of {name}", text))
     else:

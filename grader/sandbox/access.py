@@ -9,8 +9,6 @@ from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
-import perceptutor
-
 SYSTEM = [
     *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/nix/store"),
     *("/etc/ld.so.cache", "/etc/localtime", "/usr/share/zoneinfo", "/dev/urandom"),
@@ -21,25 +19,26 @@ SYSTEM = [
 def site_folders() -> list[str]:
     """Where libraries are installed. The current folder and PYTHONPATH are the instructor's."""
     installed = {*site.getsitepackages(), site.getusersitepackages()}
-    numpy = find_spec("numpy")
-    assert numpy and numpy.origin
     folders = [folder for folder in sys.path if folder in installed]
-    return list(dict.fromkeys([*folders, str(Path(numpy.origin).parents[1])]))
+    return list(dict.fromkeys([*folders, str(_origin("numpy").parents[1])]))
+
+
+def _origin(package: str) -> Path:
+    spec = find_spec(package)
+    assert spec and spec.origin
+    return Path(spec.origin)
 
 
 def our_folders() -> list[Path]:
     """In a checkout, the subpackages lie beside the package and not inside it."""
-    package = Path(perceptutor.__file__).resolve().parent
-    specs = [find_spec(f"perceptutor.{name}") for name in ("grader", "problems", "solutions")]
-    return [
-        package,
-        *(Path(spec.origin).resolve().parent for spec in specs if spec and spec.origin),
-    ]
+    parts = ("errors", "grader", "problems", "solutions", "templates")
+    return [_origin(f"perceptutor.{part}").resolve().parent for part in parts]
 
 
 def readable(private: Sequence[Path]) -> list[str]:
     """Folders and files that cover the libraries, and hold nothing private or ours."""
     own = [sysconfig.get_path("stdlib"), f"{sys.base_prefix}/lib", *site_folders()]
+    own.append(str(_origin("numpy").resolve().parent))  # some installers link every file
     roots = {Path(root).resolve() for root in (*SYSTEM, *own) if os.path.exists(root)}
     copies = [copy for root in roots for copy in root.glob("python*/*-packages/perceptutor")]
     hidden = {*private, *our_folders(), *(copy.resolve() for copy in copies)}

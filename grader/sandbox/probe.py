@@ -16,7 +16,7 @@ WAYS_FORWARD = (
 )
 
 ATTEMPTS = """
-import _socket, os, posix, resource, sys
+import _socket, numpy, os, posix, resource, sys
 
 def look(path, *detours):
     ways = [path] + [way + "/" + os.path.relpath(path, os.readlink(way)) for way in detours]
@@ -26,6 +26,8 @@ def connect(port):
     _socket.socket().connect(("127.0.0.1", port))
 
 def breaches(file, port, *private):
+    import colorsys  # honest code must still be able to load libraries
+    open(numpy.__path__[0] + "/version.py").close()
     detours = [way for way in sys.path if way.startswith("/proc/")]
     attempts = {
         "read other files": lambda: open(file).close(),
@@ -68,7 +70,7 @@ def probe(
         arguments = [str(file), listener.getsockname()[1], *map(str, closed)]
         (outcome,) = run(code, {"breaches": [arguments]}).outcomes["breaches"]
     if outcome.failure:
-        raise unconfined("it has no guards that Perceptutor can use")
+        raise unconfined("it has no guards under which Python works")
     if outcome.value:
         raise unconfined(f"the code could {', '.join(outcome.value)}")
 

@@ -23,6 +23,7 @@ class Report:
         self.function: str | None = None
         self.statement: Place | None = None
         self.out_of_memory = False
+        self.closed = False  # from now on, only the stack is taken
         self.stack: list[Place] = []  # where it was when it died, innermost first
         self.outcomes: dict[str, list[Outcome]] = {name: [] for name in calls}
         self.notes: list[str] = []
@@ -34,7 +35,7 @@ class Report:
         whole_lines = written[: written.rfind(b"\n") + 1]
         self.offset += len(whole_lines)
         for line in whole_lines.decode("ascii", "replace").split("\n"):
-            if line.startswith("[") and len(line) <= LONGEST_LINE:
+            if line.startswith("[") and len(line) <= LONGEST_LINE and not self.closed:
                 try:
                     self._take(json.loads(line))
                 except (ValueError, RecursionError):

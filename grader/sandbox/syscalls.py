@@ -51,7 +51,7 @@ def seccomp_program() -> bytes:
     add("clone", seccomp.Arg(0, seccomp.MASKED_EQ, CLONE_THREAD, CLONE_THREAD))
     add("clone3", action=seccomp.ERRNO(errno.ENOSYS))  # hides its flags; libc then uses clone
     for name in "tkill", "tgkill":  # how a crashing process ends itself
-        add(name, action=seccomp.KILL_PROCESS)
+        add(name, action=seccomp.TRAP)
     with tempfile.TemporaryFile() as file:
         rules.export_bpf(file)
         file.seek(0)

@@ -12,6 +12,7 @@ from perceptutor.grader.sandbox.results import Limits, SandboxFault
 
 SPARE_SECONDS = 0.3  # for all the top-level code that no function depends on
 LIBRARY_SECONDS = 20  # for starting, reading the code and importing libraries
+LONGEST_LOOP = 500  # lines
 PATIENCE = 600  # seconds on the clock in which a child gets no share of a processor
 
 
@@ -30,6 +31,27 @@ class Watch:
         return seconds.get(self.report.account, LIBRARY_SECONDS)
 
     def should_stop(self, pid: int) -> bool:
+        used, memory = self._measure(pid)
+        self.starved += 0 if used else TICK
+        if self.starved > PATIENCE:
+            raise SandboxFault("This computer was too busy to run the code. Grade again.")
+        earlier = self.report.account, self.report.function
+        self.report.catch_up()
+        account = self.report.account, self.report.function
+        # If this look came late, most of the time since the last belongs to something else.
+        self.spent[account] += used if account == earlier else min(used, TICK)
+        if memory > self.limits.memory_mb << 20:
+            self.verdict = "memory"
+        elif is_overfull(self.scratch):
+            self.verdict = "files"
+        elif self.spent[account] > max(self.allowance(), 2 * TICK):
+            self.verdict = "timeout"
+        # What the child goes on to in the moment before it is stopped must not get the blame.
+        self.report.closed = self.verdict is not None
+        return self.report.closed
+
+    def _measure(self, pid: int) -> tuple[float, int]:
+        """The seconds used since the last look, and the bytes of memory in use."""
         import psutil  # most children end before the first tick
 
         try:
@@ -37,24 +59,12 @@ class Watch:
             if os.name == "nt":  # a virtual environment's python.exe only starts the real one
                 child = (child.children() or [child])[-1]
             cpu, status, memory = sum(child.cpu_times()[:2]), child.status(), child.memory_info()
-        except psutil.NoSuchProcess:
-            return False
+        except psutil.Error:
+            return 0, 0
         used, self.cpu = cpu - self.cpu, cpu
         if not used and status == psutil.STATUS_SLEEPING:
             used = TICK  # waiting by choice is billed; waiting for a busy processor is not
-        self.starved += 0 if used else TICK
-        if self.starved > PATIENCE:
-            raise SandboxFault("This computer was too busy to run the code. Grade again.")
-        self.report.catch_up()
-        account = self.report.account, self.report.function
-        self.spent[account] += used
-        if memory.rss > self.limits.memory_mb << 20:
-            self.verdict = "memory"
-        elif is_overfull(self.scratch):
-            self.verdict = "files"
-        elif self.spent[account] > self.allowance():
-            self.verdict = "timeout"
-        return self.verdict is not None
+        return used, memory.rss
 
     def ending(self, status: int, sources: Sequence[Source]) -> tuple[str, str]:
         """The failure, and words that follow "Your function" or "Line 3"."""
@@ -89,8 +99,9 @@ def _outer_loop(stack: Sequence[Place], sources: Sequence[Source]) -> Place | No
     loops: list[tuple[bool, Place]] = []
     for index, line in stack:
         indent = float("inf")
-        for number, text in reversed(list(enumerate(sources[index].text.split("\n")[:line], 1))):
-            if (start := re.match(r"\s*(\w+)", text)) and start.start(1) < indent:
+        lines = sources[index].text.split("\n")[:line]
+        for number in range(len(lines), 0, -1)[:LONGEST_LOOP]:
+            if (start := re.match(r"\s*(\w+)", lines[number - 1])) and start.start(1) < indent:
                 indent = start.start(1)
                 if start[1] in ("while", "for"):
                     loops.append((start[1] == "while", (index, number)))

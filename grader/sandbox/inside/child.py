@@ -4,6 +4,7 @@ import contextlib
 import faulthandler
 import marshal
 import os
+import random
 import signal
 import sys
 from importlib.util import find_spec
@@ -23,6 +24,7 @@ __all__ = ["leave", "open_files", "prepare", "work"]
 def prepare() -> None:
     """Runs once, in the template."""
     stand_ins.install()
+    stand_ins.reseed()
     find_spec("a module that is nowhere")  # lists the library folders while that is allowed
     sys.argv = ["homework.py"]
     sys.dont_write_bytecode = True
@@ -41,6 +43,8 @@ def work(packed: bytes, report: int) -> None:
     job = marshal.loads(packed)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     faulthandler.enable(report, all_threads=False)
+    if sys.platform == "linux":  # seccomp answers abort() with this signal
+        faulthandler.register(signal.SIGSYS, report, all_threads=False, chain=True)
     vars(os)["_exit"] = sys.exit  # so that the student is told the line
     for name, content in job["data"].items():
         with contextlib.suppress(OSError, ValueError):
@@ -49,12 +53,11 @@ def work(packed: bytes, report: int) -> None:
     journal = Journal(report)
     loader = Loader(job, journal)
     journal.at("read")
-    stand_ins.reseed()
+    random.seed(stand_ins.SEED)  # forking seeds it afresh
     loader.load()
     for name, calls in job["calls"].items():
         journal.write("function", name)
         journal.at("call")
-        stand_ins.reseed()
         function = loader.function(name)
         for arguments in calls:
             if isinstance(function, Fault):

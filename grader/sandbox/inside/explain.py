@@ -3,19 +3,12 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
 from typing import NamedTuple
 
-REMOVED_FROM_NUMPY = {
-    **{name: name for name in ("int", "float", "complex", "object", "str")},
-    "float_": "float",
-    "NaN": "np.nan",
-    "Inf": "np.inf",
-    "infty": "np.inf",
-    "mat": "np.asmatrix",
-    "product": "np.prod",
-    "alltrue": "np.all",
-    "asscalar": "float",
-}
+# For the other names that it has removed, numpy's own message is clear.
+REMOVED_FROM_NUMPY = {name: name for name in ("int", "float", "complex", "object", "str")}
+REMOVED_FROM_NUMPY |= {"product": "np.prod", "asscalar": "float", "trapz": "np.trapezoid"}
 
 
 class Fault(NamedTuple):
@@ -72,8 +65,6 @@ def fault_of(
 
 
 def missing_fault(function: str, namespace: Mapping[str, object], filename: str) -> Fault:
-    from difflib import get_close_matches
-
     message = f"There is no function named {function} in {filename}."
     defined = {name.lower(): name for name, value in namespace.items() if callable(value)}
     for name, value in namespace.items():

@@ -18,7 +18,7 @@ WRITE_FILE, READ_FILE, READ_DIR, REFER, TRUNCATE = 1 << 1, 1 << 2, 1 << 3, 1 << 
 REMOVE_AND_MAKE = 1 << 4 | 1 << 5 | 1 << 7 | 1 << 8  # plain files and folders only
 RIGHTS_IN_VERSION = {1: 13, 2: 14, 3: 15, 4: 15}  # and 16 since
 
-PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 1, 4, 22, 38
+PR_SET_PDEATHSIG, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 1, 22, 38
 CAP_DAC_READ_SEARCH = 1 << 2
 SIGKILL = 9
 NOBODYS_IDS = range(61184, 65520)  # set aside for short-lived users
@@ -79,9 +79,8 @@ def prepare(settings: dict[str, Any], scratch: str) -> list[Guard]:
     elif user := settings["user"]:
         _open_detours()
         guards += [partial(os.setgroups, []), partial(os.setgid, user), partial(os.setuid, user)]
-    # A change of user clears these two, so they follow it.
+    # A change of user clears this, so it comes after.
     guards.append(system("prctl", PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0))
-    guards.append(system("prctl", PR_SET_DUMPABLE, 0, 0, 0, 0))
     if code := bytes.fromhex(settings["seccomp"]):
         program = ctypes.pointer(Program(len(code) // 8, code))
         guards.append(system("prctl", PR_SET_SECCOMP, 2, program, 0, 0))
@@ -91,8 +90,8 @@ def prepare(settings: dict[str, Any], scratch: str) -> list[Guard]:
 def _limits(memory_mb: int) -> list[Guard]:
     import resource
 
-    wanted = {resource.RLIMIT_FSIZE: LARGEST_FILE, resource.RLIMIT_CORE: 0}
-    wanted[resource.RLIMIT_NOFILE] = 64
+    wanted = {resource.RLIMIT_FSIZE: LARGEST_FILE, resource.RLIMIT_NOFILE: 64}
+    wanted[resource.RLIMIT_CORE] = 1  # unlike 0, this also keeps crash reporters from starting
     if sys.platform == "linux":  # elsewhere it is unreliable, and the grader watches instead
         wanted[resource.RLIMIT_AS] = memory_mb << 20
     guards: list[Guard] = []

@@ -12,6 +12,7 @@ import numpy as np
 
 from .explain import Fault, fault_of, missing_fault, syntax_fault
 from .journal import Journal
+from .stand_ins import reseed
 from .statements import Statement, needed, split
 
 real_import = builtins.__import__
@@ -26,7 +27,6 @@ class Loader:
         self.neighbours = {module for module, _, _ in job["sources"] if module}
         self.lost: dict[str, Fault] = {}  # names that were not defined, and why
         self.hurried = False
-        self.builtins = vars(builtins) | {"__import__": self._import}
         ours: dict[str, Any] = {"np": np}
         for source in job["replace"].values():
             exec(source, ours)
@@ -34,10 +34,10 @@ class Loader:
         self.main = ModuleType("__main__" if ".ipynb" in job["filename"] else "homework")
 
     def load(self) -> None:
-        sys.modules[self.main.__name__] = self.main
-        if "homework" in self.neighbours:
-            sys.modules.pop("homework", None)
+        if self.main.__name__ not in self.neighbours:
+            sys.modules[self.main.__name__] = self.main
         vars(sys)["modules"].update(dict.fromkeys(self.job["forbidden"]))  # None bars an import
+        vars(builtins)["__import__"] = self._import
         sys.meta_path.insert(0, self)
         self._run(self.main, "")
 
@@ -70,9 +70,9 @@ class Loader:
 
     def _import(self, name: str, *arguments: Any, **options: Any) -> ModuleType:
         """The time that a library takes to load is not the student's."""
-        if name in sys.modules:
-            return real_import(name, *arguments, **options)
         account, place = self.journal.doing
+        if account == "import" or name in sys.modules:
+            return real_import(name, *arguments, **options)
         self.journal.at("import", place)
         try:
             return real_import(name, *arguments, **options)
@@ -81,7 +81,7 @@ class Loader:
 
     def _run(self, module: ModuleType, name: str) -> None:
         namespace = vars(module)
-        namespace.update(self.replacements, __builtins__=self.builtins)
+        namespace.update(self.replacements)
         namespace["__file__"] = os.path.basename(self.job["filename"])
         statements = [
             statement
@@ -103,10 +103,12 @@ class Loader:
                 {f: old for f, old in before.items() if not callable(namespace.get(f))}
             )
             namespace.update(self.replacements)
+        if not plain:  # how far a demonstration got must not change the functions' luck
+            reseed()
 
     def _execute(self, statement: Statement, namespace: dict[str, Any], matters: bool) -> None:
         place, label = (statement.source, statement.line), self.labels[statement.source]
-        if statement.is_starter and statement.name in self.job["functions"]:
+        if statement.is_starter:
             where = f"on line {statement.line} of {label}"
             fault = Fault("starter", f"Your {statement.name} {where} is still as in the starter.")
             self.lost.setdefault(statement.name, fault)
@@ -126,10 +128,8 @@ class Loader:
                 return
             except BaseException as error:
                 fault = self.explain(error)
-                if (
-                    getattr(error, "name", None) in self.lost
-                ):  # it follows from a fault already told
-                    self.lost |= dict.fromkeys(statement.binds, self.lost[error.name])  # type: ignore[attr-defined]
+                if isinstance(error, NameError) and error.name in self.lost:  # told already
+                    self.lost |= dict.fromkeys(statement.binds, self.lost[error.name])
                     return
         self.lost |= dict.fromkeys(statement.binds, fault)
         if statement.name not in self.job["functions"]:
