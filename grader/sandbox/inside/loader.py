@@ -13,8 +13,9 @@ import numpy as np
 from .explain import Fault, fault_of, missing_fault, syntax_fault
 from .journal import Journal
 from .stand_ins import reseed
-from .statements import Statement, needed, split
+from .statements import Statement, demonstrations, split
 
+SLOW_LIBRARIES = ("jax", "keras", "pandas", "scipy", "sklearn", "sympy", "tensorflow", "torch")
 real_import = builtins.__import__
 
 
@@ -89,22 +90,33 @@ class Loader:
             if owner == name
             for statement in split(index, text)
         ]
-        wanted = self.job["functions"]
-        if name:  # the graded file may use any of a neighbour's functions
-            wanted = [statement.name for statement in statements if statement.name]
-        plain = all(statement.is_definition or not statement.code for statement in statements)
-        matter = set() if plain else needed(statements, wanted)
+        graded = self.job["functions"]
+        # The graded file may use any of a neighbour's functions.
+        wanted = [statement.name for statement in statements if statement.name] if name else graded
+        spare = demonstrations(statements, wanted)
         for statement in statements:
-            before = {f: namespace[f] for f in self.job["functions"] if callable(namespace.get(f))}
-            matters = statement.is_definition or not statement.code or id(statement) in matter
-            self._execute(statement, namespace, matters)
+            if not name and self._is_idle_import(statement, statements, spare):
+                continue
+            before = {f: namespace[f] for f in graded if callable(namespace.get(f))}
+            self._execute(statement, namespace, matters=statement not in spare)
             # `train, test = split(data)` further down does not take the function away.
-            namespace.update(
-                {f: old for f, old in before.items() if not callable(namespace.get(f))}
-            )
-            namespace.update(self.replacements)
-        if not plain:  # how far a demonstration got must not change the functions' luck
+            namespace |= {f: old for f, old in before.items() if not callable(namespace.get(f))}
+            namespace |= self.replacements
+        if spare:  # how far a demonstration got must not change the functions' luck
             reseed()
+
+    def _is_idle_import(
+        self, statement: Statement, statements: list[Statement], spare: set[Statement]
+    ) -> bool:
+        """pandas or sklearn takes as long to load as many students to grade, often for nothing."""
+        if statement.library not in SLOW_LIBRARIES or not statement.binds:
+            return False
+        users = [other for other in statements if other.uses & statement.binds]
+        if any(user not in spare or user.holds_functions for user in users):
+            return False
+        fault = Fault("error", f"{statement.library} was not loaded, as no function names it.")
+        self.lost |= dict.fromkeys(statement.binds, fault)
+        return True
 
     def _execute(self, statement: Statement, namespace: dict[str, Any], matters: bool) -> None:
         place, label = (statement.source, statement.line), self.labels[statement.source]

@@ -4,6 +4,7 @@ import builtins
 import dis
 import os
 import random
+import re
 import sys
 import time
 import warnings
@@ -17,7 +18,10 @@ import numpy.random
 
 from .explain import NoKeyboard
 
-DISPLAYS = ("matplotlib", "mpl_toolkits", "pylab", "seaborn", "plotly", "IPython", "google.colab")
+DISPLAYS = re.compile(
+    r"(matplotlib|mpl_toolkits|pylab|seaborn|plotly|IPython|pandas\.plotting\._matplotlib"
+    r"|google\.colab|google$)($|\.)"
+)
 PYPLOT = """
     annotate arrow axes axhline axis axvline bar cla clf close cm colorbar contour contourf draw
     figure fill_between gca gcf grid hist imshow ioff ion legend pause plot plt quiver rcParams
@@ -66,7 +70,7 @@ class Displays:
     """Imports plotting and notebook libraries as modules full of Nothing."""
 
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
-        if name == "google" or name.partition(".")[0] in DISPLAYS or name.startswith(DISPLAYS[-1]):
+        if DISPLAYS.match(name):
             return ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
         return None
 

@@ -19,7 +19,7 @@ STARTS_STATEMENT = r"(?!(else|elif|except|finally)\b)[^\s#)\]}]"
 DEFINES = r"\s*(?:def|class) +(\w+)|(\w+) *="
 
 
-@dataclass
+@dataclass(eq=False)
 class Statement:
     source: int
     line: int
@@ -43,8 +43,23 @@ class Statement:
                 return isinstance(raised, ast.Name) and raised.id == "NotImplementedError"
         return False
 
+    @property
+    def library(self) -> str:
+        """The top-level module that it imports, if it is an import."""
+        match self.node:
+            case ast.Import([ast.alias(module)]) | ast.ImportFrom(str(module)):
+                return module.partition(".")[0]
+        return ""
+
+    @property
+    def holds_functions(self) -> bool:
+        return bool(self.code and any(isinstance(part, CodeType) for part in self.code.co_consts))
+
     @cached_property
     def binds(self) -> set[str]:
+        match self.node:
+            case ast.Assign([ast.Attribute(ast.Name(name))]):  # such as `sim.calls = 0`
+                return {name}
         return _names(self.code, ("STORE_NAME", "STORE_GLOBAL")) if self.code else {self.name}
 
     @cached_property
@@ -129,8 +144,11 @@ def _goes_on(error: BaseException, last: str, following: str) -> bool:
     return "never closed" in str(error) and not following.startswith(("def ", "class "))
 
 
-def needed(statements: list[Statement], functions: Iterable[str]) -> set[int]:
-    """The ids of the statements that may affect the functions. The others are demonstrations."""
+def demonstrations(statements: list[Statement], functions: Iterable[str]) -> set[Statement]:
+    """The top-level code that neither defines anything nor can affect these functions."""
+    candidates = {s for s in statements if s.code and not s.is_definition}
+    if not candidates:
+        return candidates
     defined = {name: s for s in statements if s.is_definition for name in s.binds}
 
     def reach(statement: Statement) -> tuple[set[str], set[str]]:
@@ -143,14 +161,14 @@ def needed(statements: list[Statement], functions: Iterable[str]) -> set[int]:
                 waiting |= called.uses - uses
         return binds, uses
 
-    names, found = set(functions), set[int]()
-    reached = {id(statement): reach(statement) for statement in statements}
-    assigned = {name for binds, _ in reached.values() for name in binds} - set(defined)
-    while more := [
-        key
-        for key, (binds, uses) in reached.items()
-        if key not in found and (binds & names or uses & names & assigned)
+    names = set(functions)
+    unneeded = {statement: reach(statement) for statement in statements}
+    # Whatever touches a variable that the functions use may change it in place.
+    variables = {name for binds, _ in unneeded.values() for name in binds} - set(defined)
+    while needed := [
+        statement
+        for statement, (binds, uses) in unneeded.items()
+        if binds & names or uses & names & variables
     ]:
-        found.update(more)
-        names.update(*(reached[key][1] for key in more))
-    return found
+        names.update(*(unneeded.pop(statement)[1] for statement in needed))
+    return candidates & set(unneeded)
