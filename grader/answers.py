@@ -176,7 +176,7 @@ def _hides_answer(comment: str, field: Field) -> bool:
         return named not in (0, len(field.choices))
     before = re.split(r"\b(?:a|one) ", comment)[0]
     after = re.split(r"numbers?|matrix|places?", comment)[-1]
-    return looks_like_value(before) or looks_like_value(after.lstrip(" :=,)"))
+    return any(looks_like_value(part.strip(" :=,)")) for part in (before, after))
 
 
 def _suggestion(line: str, fields: Mapping[str, Field]) -> str:

@@ -159,7 +159,7 @@ class _Parser:
             elif self.next.kind in ("root", "(", "[") and not self.next.spaced:
                 if isinstance(result, list):
                     return result
-                if divided:
+                if divided and self.next.kind != "[":
                     raise Unreadable(
                         "It is not clear what is under the fraction line. Add brackets or a *, "
                         "as in 1/(2*sqrt(5)) or (1/2)*sqrt(5)."

@@ -54,6 +54,8 @@ def multiply(x: Sum, y: Sum) -> Sum:
 def reciprocal(x: Sum) -> Sum:
     if not x:
         raise Unreadable("This divides by zero.")
+    if len(x) == 1:
+        return _checked({m: 1 / (a * m) for m, a in x.items()})
     if len(x) > 2:
         raise Unreadable("This divides by a long sum of roots. Simplify it, or type a decimal.")
     conjugate = {m: a if m == min(x) else -a for m, a in x.items()}

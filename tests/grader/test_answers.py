@@ -23,11 +23,11 @@ STARTER = """\
 sheet = K7QF-2M
 
 # Problem 1
-1.W1 =      # a list of 2 numbers: the weights after step 1
+1.W1 =      # the weights after step 1: a list of 2 numbers
 1.b1 =      # a number
 
 # Problem 2
-2.W =       # a matrix with 2 rows of 2 numbers
+2.W =       # one row per neuron: a 2 by 2 matrix
 3.stable =  # yes or no
 """
 FILLED = "sheet = K7QF-2M\n1.W1 = [-2, -2]\n1.b1 = -0.5\n2.W = [[1, 2], [3, 4]]\n3.stable = yes\n"
@@ -158,6 +158,8 @@ def test_an_unclosed_bracket_costs_only_its_own_field():
         "1.b1 =      # a number 0",
         "1.b1 =      # the bias after step 1 1",
         "1.b1 = #3",
+        "2.W = # [1 2; 3 4] one row per neuron: a 2 by 2 matrix",
+        "2.W = # one row per neuron: a 2 by 2 matrix [[1, 2], [3, 4]]",
         "3.stable =  # yes or no  no",
         "3.stable =  # yes",
     ],

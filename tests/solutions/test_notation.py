@@ -22,6 +22,7 @@ SPELLINGS = [
     (2 * sqrt(5), ["2*sqrt(5)", "2sqrt(5)", "2√5", "SQRT(20)", "sqrt(2^2 + 4^2)", "√2√10"]),
     (sqrt(2) - 1, ["1/(1 + sqrt(2))", "-1 + sqrt(2)"]),
     (0, ["(1 + √2)^2 - 3 - √8", "sqrt(0)", "-0.0", "sqrt(2*40009^2) - 40009√2"]),
+    ([sqrt(2) / 2, sqrt(2)], ["1/√2[1, 2]", "[1 2]/sqrt(2)", "[1/√2 √2]"]),
     ([-1], ["[1 - 2]", "[1-2]"]),
     ([1, -2], ["[1 -2]", "1 -2", "[ 1, -2, ]", "[1,\n-2]", "-[-1, 2]", "[2, -4]/2", "{1, -2}"]),
     ([-2, -2], ["[-2 -2]", "(-2; -2)", "-2, -2", "np.array([-2., -2.])", "[-2 -2]'", "-2\n-2"]),
@@ -110,7 +111,9 @@ def test_show(value, digits, text):
     assert show(value, digits) == text
 
 
-rationals = st.builds(Rational, st.integers(), st.sampled_from([1, 2, 3, 125, 10**6, 10**7, 7**60]))
+rationals = st.builds(
+    Rational, st.integers(), st.sampled_from([1, 2, 3, 125, 10**6, 10**7, 7**470])
+)
 terms = st.builds(lambda a, m: a * sqrt(m), rationals, st.integers(1, 10**6))
 sums = st.lists(terms, max_size=4).map(lambda terms: sympy.Add(*terms))
 values = st.recursive(rationals | sums, lambda inner: st.lists(inner, max_size=3), max_leaves=6)
