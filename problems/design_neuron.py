@@ -5,6 +5,8 @@ from dataclasses import replace
 from random import Random
 from typing import Any
 
+import sympy
+
 from perceptutor.problems import designing, drawing, mistakes
 from perceptutor.problems.kind import (
     Field,
@@ -16,6 +18,7 @@ from perceptutor.problems.kind import (
     Solution,
     Values,
 )
+from perceptutor.solutions.exact import dot
 from perceptutor.solutions.rule import Rule, Write
 from perceptutor.solutions.separate import small_separator
 
@@ -66,6 +69,22 @@ def judge(problem: Problem, chosen: Values) -> Judgement:
     return designing.judge_neuron(problem.book, chosen["W"], chosen.get("b"), P, targets)
 
 
+def infer(problem: Problem, answers: Values) -> Values:
+    """The net inputs betray the weights that they were computed from."""
+    if "n" not in answers:
+        return {}
+    P = problem["inputs"]
+    w = answers.get("W", list(sympy.symbols(f"w:{len(P[0])}")))
+    b = answers.get("b", sympy.Symbol("b") if problem["bias"] else 0)
+    unknowns = [x for x in (*w, b) if isinstance(x, sympy.Symbol)]
+    equations = [dot(w, p) + b - n for p, n in zip(P, answers["n"], strict=True)]
+    for values in sympy.linsolve(equations, unknowns):
+        if not values.free_symbols:
+            *w, b = (dict(zip(unknowns, values, strict=True)).get(x, x) for x in (*w, b))
+            return {"W": w, "b": b}
+    return {}
+
+
 def work(problem: Problem, write: Write, **swap: Any) -> None:
     rule, w, b = replace(Rule(problem.book), **swap), problem["W"], problem.get("b", 0)
     n = write("n", [rule.net(w, p, b) for p in problem["inputs"]])
@@ -91,6 +110,7 @@ KIND = Kind(
     fields=fields,
     solve=solve,
     judge=judge,
+    infer=infer,
     work=work,
     mistakes=(*designing.MISTAKES, *mistakes.ACTIVATION),
     any_numbers=True,

@@ -135,4 +135,6 @@ def judge_neuron(
     if b is None and mistake is THROUGH_ORIGIN:
         mistake = None
     credit = NEAR_MISS if mistake and mistake is not THROUGH_ORIGIN else 0
-    return Judgement(credit, [Note(f"{place} {proof}", place)], [mistake] if mistake else [], figure)
+    return Judgement(
+        credit, [Note(f"{place} {proof}", place)], [mistake] if mistake else [], figure
+    )

@@ -101,7 +101,9 @@ def _workable_codes(problem: Problem) -> Matrix:
     splits = [(1, 2), (1, 3), (1, 4)]
     sides = {split: [c not in split for c in problem["classes"]] for split in splits}
     flipped = {split: [not f for f in fires] for split, fires in sides.items()}
-    columns = {s: [c not in s for c in CLASSES] for s in splits if small_separator(P, sides[s], bias)}
+    columns = {
+        s: [c not in s for c in CLASSES] for s in splits if small_separator(P, sides[s], bias)
+    }
     for split in splits:
         if len(columns) < 2 and split not in columns:
             if separate(book, P, sides[split], bias):
@@ -176,6 +178,15 @@ def judge(problem: Problem, chosen: Values) -> Judgement:
     return Judgement(credit, notes, named, figure, effort=1 if all(map(any, W)) else 0.2)
 
 
+def infer(problem: Problem, answers: Values) -> Values:
+    """A layer implies its codes."""
+    if "W" not in answers or (problem["bias"] and "b" not in answers):
+        return {}
+    rule, b = Rule(problem.book), answers.get("b", [0, 0])
+    firsts = [problem["inputs"][problem["classes"].index(c)] for c in CLASSES]
+    return {"codes": [outputs(rule, answers["W"], b, p) for p in firsts]}
+
+
 def work(problem: Problem, write: Write, **swap: Any) -> None:
     if "probe" in problem.given:
         rule, W, b = replace(Rule(problem.book), **swap), problem["W"], problem.get("b", [0, 0])
@@ -205,6 +216,7 @@ KIND = Kind(
     fields=fields,
     solve=solve,
     judge=judge,
+    infer=infer,
     work=work,
     mistakes=(WRONG_CODES, designing.BOUNDARY_REVERSED, *mistakes.ACTIVATION),
     judged_share=0.8,

@@ -7,7 +7,7 @@ from random import Random
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from perceptutor.problems.figures import Plot
-from perceptutor.solutions.exact import Value, exact, fast
+from perceptutor.solutions.exact import Value, each, entries, exact, fast
 from perceptutor.solutions.textbooks import Textbook
 
 if TYPE_CHECKING:
@@ -37,6 +37,7 @@ class Given:
     shape: str
     about: str
     required: bool = True
+    roots: bool = False  # it may hold square roots
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,9 @@ class Kind:
     fields: Callable[["Problem"], Sequence[Field]] = lambda problem: ()
     solve: Callable[["Problem"], Solution] = lambda problem: Solution({})
     judge: Callable[["Problem", Values], Judgement] | None = None
-    work: Callable[..., Any] = lambda problem, write: None
+    # Chosen answers that are blank or unreadable, as far as the other answers imply them.
+    infer: Callable[["Problem", Values], Values] = lambda problem, answers: {}
+    work: Callable[..., Any] = lambda problem, write, **swap: None
     mistakes: Sequence[Mistake] = ()
     must_show: Sequence[Mistake] = ()  # the instructor is told if a sheet hides one of these
     # Scales the credit for unexplained, repeatedly wrong working: below 1 when it dodges the work.
@@ -144,6 +147,15 @@ class Problem:
 
     def having(self, values: Values) -> "Problem":
         return Problem(self.kind, self.book, self.options, self.given | values)
+
+    def under(self, book: Textbook) -> "Problem":
+        """The same problem in another book's convention, its targets renamed to match."""
+        moved = replace(self, book=book)
+        if "targets" not in self.given or not set(entries(self["targets"])) <= {1, self.book.low}:
+            return moved
+        return moved.having(
+            {"targets": exact(each(lambda t: book.target(t == 1), self["targets"]))}
+        )
 
     @cached_property
     def fields(self) -> dict[str, Field]:

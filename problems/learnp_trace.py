@@ -75,7 +75,7 @@ def fields(problem: Problem) -> list[Field]:
         Field("mae", (None,), "each pass's mean absolute error"),
     ]
     probe = [Field("a_new", neurons, "the output for the new point")]
-    return table + ending * problem["converge"] + probe * ("probe" in problem.given)
+    return table + ending * bool(problem["converge"]) + probe * ("probe" in problem.given)
 
 
 def complete(problem: Problem) -> Values:

@@ -1,6 +1,7 @@
 """Runs a kind's `work` as someone else would: following their answers, or making their mistake."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import sympy
@@ -29,7 +30,9 @@ def _same(typed: Number, due: Number, digits: int | None) -> bool:
     if isinstance(due, float) and digits is None:
         digits = 2  # a mistake that takes a root, which the student will have rounded
     if digits is not None:
-        return bool(abs(float(typed) - float(due)) <= ROUNDING_SLACK * 10.0**-digits)
+        with suppress(OverflowError, TypeError):  # a wild answer, carried on, leaves the floats
+            return abs(float(typed) - float(due)) <= ROUNDING_SLACK * 10.0**-digits
+        return False
     if isinstance(typed, sympy.Expr) or isinstance(due, sympy.Expr):
         return sign(typed - due) == 0
     return bool(typed == due)
@@ -40,9 +43,16 @@ class _Disagrees(Exception):
 
 
 def follow(
-    problem: Problem, answers: Values, swap: Mapping[str, Any] = {}, insist: bool = False
+    problem: Problem,
+    answers: Values,
+    swap: Mapping[str, Any] = {},
+    insist: bool = False,
+    unrounded: bool = False,
 ) -> Values:
-    """What each calculated field should be, given the answers written before it."""
+    """What each calculated field should be, given the answers written before it.
+
+    An `unrounded` student writes rounded answers but goes on with all the calculator's digits.
+    """
     due: Values = {}
     fields = problem.fields
 
@@ -50,22 +60,30 @@ def follow(
         due[name] = value
         if name not in answers:
             return value
-        if insist and agreement(fields[name], answers[name], value) < 1:
+        agrees = (insist or unrounded) and agreement(fields[name], answers[name], value) == 1
+        if insist and not agrees:
             raise _Disagrees
-        return answers[name]
+        return value if unrounded and agrees else answers[name]
 
     chosen = {name: answers[name] for name in answers if fields[name].chosen}
     problem.kind.work(problem.quick.having(chosen), write, **swap)
     return due
 
 
+def habits(problem: Problem) -> tuple[bool, ...]:
+    """The values of `unrounded` that make a difference here."""
+    rounds = any(field.digits is not None for field in problem.fields.values())
+    return (False, True) if rounds else (False,)
+
+
 def explains(problem: Problem, answers: Values, swap: Mapping[str, Any] = {}) -> bool:
     """Whether every answer follows from those before it, once these parts are swapped."""
-    try:
-        follow(problem, answers, swap, insist=True)
-    except _Disagrees:
-        return False
-    return True
+    for unrounded in habits(problem):
+        # A student's own numbers can send a mistake where no key goes, such as to 1/0.
+        with suppress(_Disagrees, ArithmeticError):
+            follow(problem, answers, swap, insist=True, unrounded=unrounded)
+            return True
+    return False
 
 
 def breaks(problem: Problem, answers: Values) -> list[str]:

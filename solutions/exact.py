@@ -70,7 +70,7 @@ def sign(x: Number) -> int:
     """-1, 0 or 1, decided exactly: sums of square roots can cancel."""
     if isinstance(x, sympy.Expr):
         # Multiplied out, like roots are collected, so a sum that is zero is written as zero.
-        x = x.p if x.is_Rational else x.expand().evalf(30)
+        x = x.p if x.is_Rational else x.expand().evalf(30, maxn=2000)
     return 1 if x > 0 else -1 if x < 0 else 0
 
 

@@ -1,0 +1,69 @@
+"""Evidence of copying: answers that are wrong for a student's own sheet and right for another's."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from hashlib import sha256
+
+from perceptutor.grader.answers import Answers
+from perceptutor.grader.result import Result
+from perceptutor.grader.submission import typed_for
+from perceptutor.grader.verdict import Verdict
+from perceptutor.problems.kind import Problem, Values
+from perceptutor.problems.sheet import Sheet
+from perceptutor.solutions.exact import entries
+from perceptutor.solutions.notation import show
+
+# With fewer numbers than this, or less variety among them, two students can agree by chance.
+LEAST_NUMBERS = 12
+LEAST_VARIETY = 4
+
+
+def is_distinctive(answers: Values) -> bool:
+    numbers = list(entries(list(answers.values())))
+    return len(numbers) >= LEAST_NUMBERS and len(set(numbers)) >= LEAST_VARIETY
+
+
+def fingerprint(problem: Problem, answers: Values) -> str:
+    """Equal for equal answers, to the digits that the sheet asks for."""
+    shown = [show(answers[n], f.digits) for n, f in problem.fields.items() if n in answers]
+    return sha256("\n".join(shown).encode()).hexdigest()[:20]
+
+
+def fingerprints(
+    sheet: Sheet, answers: Answers, verdicts: Iterable[Verdict | None]
+) -> tuple[dict[str, str], dict[str, str]]:
+    """Of the student's right answers and of their unexplained ones, by problem number."""
+    right: dict[str, str] = {}
+    unexplained: dict[str, str] = {}
+    for number, (item, verdict) in enumerate(zip(sheet.items, verdicts, strict=True), 1):
+        typed = typed_for(answers, number, item.problem)
+        values = {name: t.value for name, t in typed.items() if t.value is not None}
+        if not (item.personal and verdict and is_distinctive(values)):
+            continue
+        if verdict.credit == 1:
+            right[str(number)] = fingerprint(item.problem, values)
+        elif verdict.slips > 1 or verdict.credit < 0.5:  # more than a slip can account for
+            unexplained[str(number)] = fingerprint(item.problem, values)
+    return right, unexplained
+
+
+def find_copies(
+    results: Iterable[Result], keys: Mapping[str, Mapping[str, str]]
+) -> dict[str, list[str]]:
+    """Sentences for the instructor, by student. `keys` has the fingerprints of their keys."""
+    results = list(results)
+    owners: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for student, prints in [*keys.items(), *((r.student, r.right) for r in results)]:
+        for number_and_print in prints.items():
+            owners[number_and_print].add(student)
+    evidence: dict[str, list[str]] = defaultdict(list)
+    for result in results:
+        for number, answers in result.unexplained.items():
+            others = owners.get((number, answers), set())
+            # Answers that suit several sheets are common property.
+            if len(others) == 1 and result.student not in others:
+                evidence[result.student].append(
+                    f"The answers to problem {number} are wrong for this sheet and exactly right "
+                    f"for the sheet of {min(others)}. The score does not take this into account."
+                )
+    return evidence

@@ -1,0 +1,55 @@
+"""Deadlines as people type them, and what lateness costs."""
+
+import re
+from datetime import date, datetime, time, timedelta, tzinfo
+from math import ceil
+
+END_OF_DAY = time(23, 59, 59)
+EXAMPLE = "2027-01-15 23:59"
+
+
+def read_deadline(typed: object, zone: tzinfo | None) -> datetime:
+    """A day alone means its end. Raises ValueError with a remedy."""
+    if isinstance(typed, str):
+        typed = _parse(typed)
+    if not isinstance(typed, date):
+        raise ValueError(f"Write a date and a time, as in {EXAMPLE}.")
+    moment = typed if isinstance(typed, datetime) else datetime.combine(typed, END_OF_DAY)
+    if not moment.tzinfo and not zone:
+        raise ValueError(
+            'It has no time zone. Put timezone = "America/New_York", or your own, at the top of '
+            "assignment.toml."
+        )
+    return moment if moment.tzinfo else moment.replace(tzinfo=zone)
+
+
+def _parse(text: str) -> datetime:
+    from dateutil import parser
+
+    text = text.strip()
+    timed = re.search(r"\d:\d|\d ?[ap]m", text, re.IGNORECASE)
+    clock = time() if timed else END_OF_DAY
+    # What the text leaves out comes from the default, so two defaults reveal it.
+    defaults = [datetime.combine(day, clock) for day in (date(2000, 1, 1), date(2004, 3, 3))]
+    orders = [False] if re.match(r"\d{4}", text) else [False, True]
+    if re.search(r"\b(?!UTC|GMT|[AP]M)[A-Z]{2,4}$", text):
+        raise ValueError("A zone's abbreviation is ambiguous. Give an offset, such as -05:00.")
+    try:
+        readings = {parser.parse(text, default=d, dayfirst=o) for d in defaults for o in orders}
+    except (ValueError, OverflowError):
+        raise ValueError(f"It is not a date. Write it as in {EXAMPLE}.") from None
+    if len(readings) > 1:
+        raise ValueError(f"It could mean more than one day. Write it as in {EXAMPLE}.")
+    return readings.pop()
+
+
+def days_late(submitted: datetime, deadline: datetime, zone: tzinfo | None) -> int:
+    """Days begun since the deadline's minute ended. A time with no zone is the course's own."""
+    if not submitted.tzinfo:
+        submitted = submitted.replace(tzinfo=zone or deadline.tzinfo)
+    overdue = submitted.replace(second=0, microsecond=0) - deadline.replace(second=0)
+    return max(0, ceil(overdue / timedelta(days=1)))
+
+
+def spell(moment: datetime) -> str:
+    return f"{moment:%A} {moment.day} {moment:%B %Y, %H:%M %Z}"

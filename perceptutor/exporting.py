@@ -1,0 +1,71 @@
+"""Writes export/<platform>/."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TypeAlias
+
+from perceptutor import intake
+from perceptutor.assignment import Assignment, open_assignment
+from perceptutor.errors import BadInput
+from perceptutor.grading import feedback_path, grade_class
+from perceptutor.outputs import Content, Outputs
+from perceptutor.platforms.exports import Return, export_grades
+from perceptutor.record import Record
+from perceptutor.roster import Student, find_roster
+from perceptutor.templates.plain import plain_text
+
+# Files by their path within export/<platform>/, and what to tell the instructor.
+Exported: TypeAlias = tuple[Mapping[str, Content], list[str]]
+
+
+@dataclass(frozen=True)
+class Choices:
+    file: Path | None
+    column: str | None
+    feedback: bool
+    solutions: bool
+    url: str
+    trust_code: bool
+
+
+def grades(platform: str, assignment: Assignment, record: Record, choices: Choices) -> Exported:
+    folder, handed_in = assignment.folder, intake.latest(record)
+    if not record.results():
+        raise BadInput(f"Nothing has been graded yet. Run: perceptutor grade {folder} SUBMISSIONS")
+    # Overrides may have been edited since, and a stale grade must never be uploaded.
+    report = grade_class(assignment, record, trust=choices.trust_code)
+    students = {student.id: student for student in assignment.roster() or ()}
+
+    def page(student: str) -> str:
+        return (folder / feedback_path(student)).read_text(encoding="utf-8")
+
+    def text(student: str) -> str:
+        return plain_text(page(student))
+
+    returns = [
+        Return(
+            students.get(r.student, Student(r.student)), r.status.value, r.score, r.out_of,
+            tuple(handed_in[r.student][1].origin) if r.student in handed_in else (),
+            partial(page, r.student), partial(text, r.student),
+        )
+        for r in report.results
+    ]  # fmt: skip
+    title, out_of = assignment.settings.title, sum(e.points for e in assignment.settings.entries)
+    template = choices.file or find_roster(folder)
+    files, said = export_grades(platform, title, out_of, returns, template, choices.column)
+    return files, [*report.changes(), *said]
+
+
+EXPORTS: dict[str, Callable[[Assignment, Record, Choices], Exported]] = {
+    name: partial(grades, name) for name in ("canvas", "moodle", "blackboard", "brightspace")
+}
+
+
+def export(folder: Path, platform: str, choices: Choices) -> list[str]:
+    target = f"export/{platform}"
+    with open_assignment(folder) as (assignment, record):
+        files, said = EXPORTS[platform](assignment, record, choices)
+        Outputs(folder, record).write(target, {f"{target}/{name}": files[name] for name in files})
+    return [*said, f"The files are in {folder / target}"]

@@ -1,0 +1,143 @@
+"""Draws sheets for those who have none, and stores them before any is written out."""
+
+import hmac
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from random import Random
+
+from perceptutor import editions, settings
+from perceptutor.assignment import Assignment, refuse_edit
+from perceptutor.errors import BadInput, suggest
+from perceptutor.grader.copies import fingerprint, is_distinctive
+from perceptutor.pool import spread
+from perceptutor.problems import posing
+from perceptutor.problems.kind import Problem
+from perceptutor.problems.posing import Slot
+from perceptutor.record import Record, StoredSheet
+from perceptutor.settings import Entry
+
+CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # none that is easily taken for another
+ROUNDS = 4  # of drawing again when two sheets share a key; some options leave too few keys
+
+
+@dataclass(frozen=True)
+class Drawn:
+    numbers: str
+    keys: dict[str, str]
+    caveats: list[tuple[int, str]]  # problem number, and a mistake that its numbers hide
+
+
+def derive(secret: bytes, *purpose: object) -> bytes:
+    return hmac.digest(secret, repr(purpose).encode(), "sha256")
+
+
+def with_cases(entries: Sequence[Entry], rng: Random, earlier: Sequence[Entry] = ()) -> list[Entry]:
+    """Code is tried on the same cases for everyone, so they are drawn here, once."""
+    settled = list(entries)
+    for i, entry in enumerate(entries):
+        if entry.slot.problem.kind.function:
+            same = [old.slot for old in earlier if not editions.change(old, entry)]
+            slot = same[0] if same else Slot(posing.draw(entry.slot.problem, rng), fixed=True)
+            settled[i] = replace(entry, slot=slot)
+    return settled
+
+
+def draw_problems(folder: Path, entries: Sequence[Entry], rng: Random) -> list[Problem]:
+    try:
+        return posing.draw_sheet([entry.slot for entry in entries], rng)
+    except BadInput as error:
+        raise BadInput(f"{folder / settings.NAME}, {error}") from None
+
+
+@contextmanager
+def _drawer(assignment: Assignment) -> Iterator[Callable[[bytes], Drawn]]:
+    def draw(seed: bytes) -> Drawn:
+        entries = assignment.entries(max(assignment.editions))
+        problems = draw_problems(assignment.folder, entries, Random(seed))
+        own = {i + 1: p for i, p in enumerate(problems) if not entries[i].slot.fixed}
+        return Drawn(
+            editions.dumps([p.given if i in own else {} for i, p in enumerate(problems, 1)]),
+            {
+                str(i): fingerprint(p, p.key.answers)
+                for i, p in own.items()
+                if is_distinctive(p.key.answers)
+            },
+            [(i, name) for i, p in own.items() for name in posing.caveats(p)],
+        )
+
+    yield draw
+
+
+def draw_missing(
+    assignment: Assignment, record: Record, redraw: Collection[str], redraw_all: bool
+) -> tuple[Assignment, int, list[str]]:
+    """The assignment as it now stands, the number of new sheets, and warnings."""
+    holders = [holder.id for holder in assignment.holders()]
+    if unknown := sorted(set(redraw) - set(holders)):
+        remedy = suggest(unknown[0], holders)[:200]
+        raise BadInput(f"--redraw: nobody on the roster has the id {unknown[0]}. {remedy}")
+    if assignment.editions and not (redraw or redraw_all):
+        refuse_edit(assignment)
+    hidden: Counter[tuple[int, str]] = Counter()
+    if not assignment.editions or assignment.edit():
+        assignment = _new_edition(assignment, record)
+        shared = enumerate(assignment.entries(max(assignment.editions)), 1)
+        hidden.update(
+            (i, m) for i, e in shared if e.slot.fixed for m in posing.caveats(e.slot.problem)
+        )
+
+    stored = record.all_sheets()
+    had = Counter(sheet.student for sheet in stored)
+    wanted = [h for h in holders if redraw_all or h in redraw or h not in had]
+    codes = {sheet.code for sheet in stored}
+    keys = {key for sheet in stored for key in sheet.keys.items()}
+    secret, pending, repeats = record.secret(), wanted, 0
+    for tries_left in reversed(range(ROUNDS)):
+        seeds = [derive(secret, "sheet", student, had[student], tries_left) for student in pending]
+        results = list(spread(_drawer, assignment, seeds, len(seeds), "Drawing"))
+        students, pending = pending, []
+        for student, seed, drawn in zip(students, seeds, results, strict=True):
+            repeated = not keys.isdisjoint(drawn.keys.items())
+            if repeated and tries_left:
+                pending.append(student)
+                continue
+            codes.add(code := _code(seed, codes))
+            record.add_sheet(
+                StoredSheet(student, code, max(assignment.editions), drawn.numbers, drawn.keys)
+            )
+            keys.update(drawn.keys.items())
+            hidden.update(drawn.caveats)
+            repeats += repeated
+    record.db.commit()
+    shared_key = f"{repeats} sheets share a key with another: these options allow few problems."
+    return assignment, len(wanted), _warnings(hidden) + [shared_key] * bool(repeats)
+
+
+def _new_edition(assignment: Assignment, record: Record) -> Assignment:
+    number = max(assignment.editions, default=0) + 1
+    earlier = assignment.entries(number - 1) if assignment.editions else []
+    rng = Random(derive(record.secret(), "cases", number))
+    record.add_edition(
+        number, editions.store(with_cases(assignment.settings.entries, rng, earlier))
+    )
+    return replace(assignment, editions=record.editions())
+
+
+def _code(seed: bytes, taken: Collection[str]) -> str:
+    rng = Random(derive(seed, "code"))
+    while True:
+        letters = "".join(rng.choices(CODE_LETTERS, k=6))
+        if (code := f"{letters[:4]}-{letters[4:]}") not in taken:
+            return code
+
+
+def _warnings(hidden: Counter[tuple[int, str]]) -> list[str]:
+    return [
+        f"Problem {number}: with these options or numbers, some sheets cannot tell these mistakes "
+        f"from right work or from each other: {', '.join(m for i, m in hidden if i == number)}. "
+        "Scores are not affected."
+        for number in sorted({number for number, _ in hidden})
+    ]

@@ -1,0 +1,140 @@
+"""The instructor's corrections: overrides.csv, and any overrides-NAME.csv from an assistant."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, fields, replace
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from perceptutor.assignment import Assignment
+from perceptutor.dates import read_deadline
+from perceptutor.errors import BadInput, suggest
+from perceptutor.tables import csv_bytes, read_rows
+
+COLUMNS = ("id", "problem", "score", "comment", "excused", "deadline")
+ALSO = ("sheet", "name", "out_of", "rubric")  # the last three are there for the marker to read
+WHOLE = ""  # in place of a problem's number: the whole homework
+YES, NO = ("yes", "y", "true", "1", "x", "ex", "excused"), ("", "no", "n", "false", "0")
+
+
+@dataclass(frozen=True)
+class Override:
+    score: float | None = None
+    comment: str = ""
+    excused: bool = False
+    deadline: datetime | None = None
+    sheet: str = ""  # mark the work against the sheet with this code, whatever code it carries
+
+
+@dataclass(frozen=True)
+class Overrides:
+    """One student's, by problem number or WHOLE. A blank row counts too: it has been handed out."""
+
+    rows: dict[str, Override] = field(default_factory=dict)
+
+    def __getitem__(self, problem: str) -> Override:
+        return self.rows.get(problem, Override())
+
+
+def override_files(folder: Path) -> list[Path]:
+    pattern = r"overrides(?![a-z]).*\.(csv|tsv|xlsx)"
+    return sorted(p for p in folder.iterdir() if re.fullmatch(pattern, p.name, re.IGNORECASE))
+
+
+def read_overrides(
+    assignment: Assignment, students: Collection[str], codes: Collection[str]
+) -> dict[str, Overrides]:
+    """`students` are all who ever had a sheet or handed in, so a dropped one's rows do no harm."""
+    # A spreadsheet drops leading zeros.
+    spellings: dict[str, set[str]] = defaultdict(set)
+    for student in students:
+        spellings[student.casefold().lstrip("0")].add(student)
+    found: dict[str, Overrides] = defaultdict(Overrides)
+    places: dict[tuple[str, str], str] = {}
+    for path in override_files(assignment.folder):
+        for line, row in read_rows(path, ["id"]):
+            place = f"{path}, line {line}"
+            try:
+                student = _student(row["id"], students, spellings)
+                for problem, new in _row(assignment, row, codes).items():
+                    earlier = places.get((student, problem), "")
+                    found[student].rows[problem] = _merge(found[student][problem], new, earlier)
+                    if new != Override():
+                        places[student, problem] = place
+            except ValueError as error:
+                raise BadInput(f"{place}: {error}") from None
+    return dict(found)
+
+
+def _student(typed: str, students: Collection[str], spellings: dict[str, set[str]]) -> str:
+    alike = {typed} if typed in students else spellings[typed.casefold().lstrip("0")]
+    if len(alike) != 1 or not typed:
+        close = suggest(typed, students)
+        remedy = close if close.startswith("Did") else "Use the id that grades.csv shows."
+        raise ValueError(f"no student has the id {typed!r}. {remedy}")
+    return min(alike)
+
+
+def _row(
+    assignment: Assignment, row: dict[str, str], codes: Collection[str]
+) -> dict[str, Override]:
+    for column in row.keys() - {*COLUMNS, *ALSO, ""}:
+        if (close := suggest(column, COLUMNS)).startswith("Did"):
+            raise ValueError(f"there is no column {column!r}. {close}")
+    cell = dict.fromkeys([*COLUMNS, *ALSO], "") | row
+    points = {str(i): entry.points for i, entry in enumerate(assignment.settings.entries, 1)}
+    problem = cell["problem"].removesuffix(".0")
+    problem = WHOLE if problem.lower() in ("all", "total") else problem
+    if problem not in (*points, WHOLE):
+        raise ValueError(
+            f"there is no problem {problem!r}. Give a number from 1 to {len(points)}, or leave it "
+            "blank for the whole homework."
+        )
+    if cell["excused"].lower() not in (*YES, *NO):
+        raise ValueError(f"excused is {cell['excused']!r}. Write yes, or leave it blank.")
+    if cell["sheet"] and cell["sheet"].upper() not in codes:
+        raise ValueError(f"no sheet has the code {cell['sheet']!r}. Copy it from the sheet.")
+    try:
+        deadline = (
+            read_deadline(cell["deadline"], assignment.settings.zone) if cell["deadline"] else None
+        )
+    except ValueError as error:
+        raise ValueError(f"the deadline {cell['deadline']!r} cannot be used. {error}") from None
+    score = _score(cell["score"], points.get(problem, sum(points.values())))
+    own = Override(score, cell["comment"], cell["excused"].lower() in YES)
+    whole = replace(Override() if problem else own, deadline=deadline, sheet=cell["sheet"].upper())
+    return {problem: own} | {WHOLE: whole}
+
+
+def _score(typed: str, most: float) -> float | None:
+    if not typed:
+        return None
+    if not re.fullmatch(r"\d{0,6}[.,]?\d{1,20}", typed):
+        raise ValueError(f"the score {typed!r} is not a number of points. Write it as in 7.5.")
+    score = float(typed.replace(",", "."))
+    if most and score > most:  # a voided problem's old scores simply stop counting
+        raise ValueError(f"the score {typed} is more than the {most:g} points on offer. Lower it.")
+    return score
+
+
+def _merge(old: Override, new: Override, earlier: str) -> Override:
+    merged: dict[str, Any] = {}
+    for part in fields(Override):
+        was, now = getattr(old, part.name), getattr(new, part.name)
+        given = [value for value in dict.fromkeys([was, now]) if value != part.default]
+        if len(given) > 1 and part.name != "comment":
+            raise ValueError(f"its {part.name} disagrees with {earlier}. Delete one of the two.")
+        merged[part.name] = " ".join(given) if len(given) > 1 else (*given, part.default)[0]
+    return Override(**merged)
+
+
+def write_rows_to_mark(folder: Path, rows: Iterable[Sequence[object]]) -> Path:
+    """A new file each time, because a marker may already be filling in the last one."""
+    names = (f"overrides-to-mark{f'-{n}' if n > 1 else ''}.csv" for n in count(1))
+    path = next(folder / name for name in names if not (folder / name).exists())
+    draft = folder / ".draft"
+    draft.write_bytes(csv_bytes([(*COLUMNS, *ALSO[1:]), *rows]))
+    return draft.replace(path)

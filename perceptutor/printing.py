@@ -1,0 +1,73 @@
+"""Writes handouts and worked solutions from the stored sheets."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from perceptutor import settings
+from perceptutor.assignment import Assignment, held_sheets
+from perceptutor.errors import BadInput
+from perceptutor.outputs import Outputs
+from perceptutor.pool import spread
+from perceptutor.problems.sheet import Sheet
+from perceptutor.record import Record, StoredSheet
+from perceptutor.roster import Student, file_name
+from perceptutor.settings import Settings
+from perceptutor.templates.handouts import handout, solution
+from perceptutor.templates.maths import string
+from perceptutor.templates.typeset import printable
+
+MAKERS: dict[str, Callable[[Sheet], dict[str, bytes]]] = {
+    "handouts": handout,
+    "solutions": solution,
+}
+FONT_ADVICE = "Install a font that has the script, such as Noto"
+
+
+def check_fonts(current: Settings) -> None:
+    worded = (e.slot.problem.options.values() for e in current.entries)
+    options = [value for values in worded for value in values if isinstance(value, str)]
+    for text in [current.title, *(entry.intro for entry in current.entries), *options]:
+        if not printable(string(text)):
+            raise BadInput(
+                f"{settings.NAME}: no font on this machine can print {text[:60]!r}. "
+                f"{FONT_ADVICE}, or reword it."
+            )
+
+
+@contextmanager
+def _printer(
+    what: str, assignment: Assignment
+) -> Iterator[Callable[[tuple[StoredSheet, Student]], tuple[dict[str, bytes], bool]]]:
+    def make(job: tuple[StoredSheet, Student]) -> tuple[dict[str, bytes], bool]:
+        return MAKERS[what](assignment.sheet(*job)), printable(string(job[1].name))
+
+    yield make
+
+
+def write_documents(assignment: Assignment, record: Record, what: str) -> list[str]:
+    """Brings handouts/ or solutions/ up to date. Returns warnings."""
+    check_fonts(assignment.settings)
+    outputs = Outputs(assignment.folder, record)
+    stale = {
+        (f"{what}/{file_name(student.id)}", assignment.stamp(stored.code, student.name)): (
+            stored,
+            student,
+        )
+        for stored, student in held_sheets(assignment, record)
+    }
+    stale = {
+        name_and_stamp: job
+        for name_and_stamp, job in stale.items()
+        if not outputs.is_fresh(*name_and_stamp)
+    }
+    made = spread(partial(_printer, what), assignment, stale.values(), len(stale), what.title())
+    nameless = []
+    for ((name, stamp), (_, student)), (files, named) in zip(stale.items(), made, strict=True):
+        outputs.write(name, {f"{name}/{file}": data for file, data in files.items()}, stamp)
+        nameless += [] if named else [student.id]
+    warning = (
+        f"No font on this machine can print the names of {', '.join(nameless[:10])}, so their PDFs "
+        f"show the id alone. {FONT_ADVICE}, delete their folders in {what}/ and run this again."
+    )
+    return [warning] if nameless else []

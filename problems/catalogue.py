@@ -1,0 +1,39 @@
+"""Finds the kinds. A module offers one as KIND, or several as KINDS."""
+
+import pkgutil
+from collections.abc import Iterable
+from functools import cache
+from importlib import import_module
+from types import ModuleType
+
+from perceptutor import problems
+from perceptutor.errors import BadInput, suggest
+from perceptutor.problems.kind import Kind
+
+
+def offered(module: ModuleType) -> list[Kind]:
+    kinds = [module.KIND] if hasattr(module, "KIND") else list(getattr(module, "KINDS", ()))
+    return [kind for kind in kinds if isinstance(kind, Kind)]
+
+
+@cache
+def built_in() -> tuple[Kind, ...]:
+    names = [found.name for found in pkgutil.iter_modules(problems.__path__)]
+    kinds = [k for name in names for k in offered(import_module(f"{problems.__name__}.{name}"))]
+    return tuple(sorted(kinds, key=lambda kind: (kind.function is not None, kind.name)))
+
+
+def find(name: str, function: object = None, kinds: Iterable[Kind] = ()) -> Kind:
+    """The kind called `name`; for code, the one that asks for `function`."""
+    kinds = list(kinds or built_in())
+    named = [kind for kind in kinds if kind.name == name]
+    if not named:
+        raise BadInput(f"there is no kind {name!r}. {suggest(name, [k.name for k in kinds])}")
+    functions = {kind.function.name: kind for kind in named if kind.function}
+    if not functions:
+        return named[0]
+    if function is None:
+        raise BadInput(f'say which function, as in function = "sim". {suggest("", functions)}')
+    if str(function) not in functions:
+        raise BadInput(f"there is no function {function!r}. {suggest(str(function), functions)}")
+    return functions[str(function)]

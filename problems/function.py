@@ -1,0 +1,165 @@
+"""What a code problem is: a function to write, and the cases that it is called on."""
+
+import ast
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from random import Random
+from typing import Any, TypeAlias
+
+from perceptutor.problems.drawing import best_draw
+from perceptutor.problems.kind import Kind, Mistake, Option, Problem, Values
+from perceptutor.solutions.exact import Value, entries, exact, fast
+from perceptutor.solutions.textbooks import Textbook
+
+# A list reaches the student as a float array, {"list": [...]} as a Python list of such arguments,
+# and {"file": text} as the path of a file that holds the text.
+Arguments: TypeAlias = list[Value]
+
+ENDLESS = "never returns"  # what `solve` gives under a mistake that makes it loop for ever
+
+
+@dataclass(frozen=True)
+class Group:
+    """Cases that earn their share of the points only if all of them pass."""
+
+    title: str
+    draw: Callable[[Textbook, Random], Arguments | None]  # None asks to be called again
+    size: int = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Function:
+    """solve(book, *arguments, **swap) is exact. `source` is the numpy version that students see."""
+
+    name: str
+    summary: str
+    source: Callable[[Textbook], str]  # its signature and docstring become the starter
+    solve: Callable[..., Value]
+    groups: Sequence[Group]  # cases that may hang come last, since a hang uses up the time
+    returns: Sequence[str] = ()  # the names of the values, when it returns several
+    mistakes: Sequence[Mistake] = ()
+    # Where answers are not unique: judge(book, arguments, returned) says what is wrong, or "".
+    judge: Callable[[Textbook, Arguments, Value], str] | None = None
+    helpers: Sequence["Function"] = ()  # what `source` calls
+    shields_callers: bool = False  # if it is wrong, its callers are tried with a right one too
+    any_numbers: bool = False  # `solve` never divides, so it can run on plain integers
+
+    def parameters(self, book: Textbook) -> list[str]:
+        return [parameter.arg for parameter in _definition(self.source(book)).args.args]
+
+    def docstring(self, book: Textbook) -> str:
+        return ast.get_docstring(_definition(self.source(book))) or ""
+
+    def starter(self, book: Textbook) -> str:
+        source = self.source(book)
+        head = source.splitlines()[: _definition(source).body[0].end_lineno]
+        return "\n".join([*head, "    raise NotImplementedError  # replace this line\n"])
+
+
+@cache
+def _definition(source: str) -> ast.FunctionDef:
+    return next(node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef))
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    problem: Problem
+    group: int
+    arguments: Arguments
+    expected: Value
+
+    def under(self, *mistakes: Mistake) -> Value:
+        """What a function with these mistakes returns."""
+        return _mistaken(self, tuple(self.problem.mistakes.index(m) for m in mistakes))
+
+
+def function_of(problem: Problem) -> Function:
+    assert problem.kind.function
+    return problem.kind.function
+
+
+def solved(problem: Problem, arguments: Arguments, swap: Mapping[str, Any] = {}) -> Value:
+    """The function's result in the fastest numbers that it can work with."""
+    function = function_of(problem)
+    convert = fast if function.any_numbers else exact
+    return function.solve(problem.quick.book, *convert(arguments), **swap)
+
+
+@lru_cache(maxsize=20_000)  # the whole class shares its cases
+def _mistaken(case: Case, mistakes: tuple[int, ...]) -> Value:
+    known = case.problem.mistakes
+    swap = {part: value for m in mistakes for part, value in known[m].swap.items()}
+    return solved(case.problem, case.arguments, swap)
+
+
+@lru_cache(maxsize=64)
+def cases(problem: Problem, which: str = "graded") -> list[Case]:
+    """The "graded" cases or the "public" examples, with the answers that sympy computes."""
+    solve = function_of(problem).solve
+    return [
+        Case(problem, group, arguments, solve(problem.book, *exact(arguments)))
+        for group, drawn in enumerate(problem[which])
+        for arguments in drawn
+    ]
+
+
+def _draw_group(problem: Problem, group: Group, size: int, rng: Random) -> list[Arguments]:
+    def one() -> Arguments:
+        return best_draw(lambda: group.draw(problem.quick.book, rng), lambda _: (), tries=20_000)
+
+    def defeats_idleness(drawn: list[Arguments]) -> Iterator[bool]:
+        results = [solved(problem, arguments) for arguments in drawn]
+        yield any(result != results[0] for result in results)
+        yield len(set(entries(results))) > 1
+        # Returning the first argument as it came is the other way to do nothing.
+        several = function_of(problem).returns
+        yield any(a[0] != (r[0] if several else r) for a, r in zip(drawn, results, strict=True))
+
+    return best_draw(lambda: [one() for _ in range(size)], defeats_idleness, tries=20)
+
+
+def unexposed(problem: Problem) -> Iterator[Mistake]:
+    """The mistakes that pass every case, or return just what another mistake does."""
+    drawn = [arguments for group in problem["graded"] for arguments in group]
+    seen = [("", [solved(problem, arguments) for arguments in drawn])]
+    for mistake in problem.mistakes:
+        results = [solved(problem, arguments, mistake.swap) for arguments in drawn]
+        if any(results == other and name != mistake.name for name, other in seen):
+            yield mistake
+        seen.append((mistake.name, results))
+
+
+def _draw(problem: Problem, rng: Random) -> Values:
+    groups = function_of(problem).groups
+    graded = best_draw(
+        lambda: [_draw_group(problem, group, group.size, rng) for group in groups],
+        lambda drawn: [not any(unexposed(problem.having({"graded": drawn})))],
+        tries=12,
+    )
+    secret = [arguments for group in graded for arguments in group]
+    public = [
+        best_draw(
+            lambda group=group: group.draw(problem.quick.book, rng),  # type: ignore[misc]
+            lambda arguments: [arguments not in secret],
+            tries=20_000,
+        )
+        for group in groups
+    ]
+    return {"graded": graded, "public": [[arguments] for arguments in public]}
+
+
+def code_kind(function: Function) -> Kind:
+    return Kind(
+        "code",
+        f"Write {function.name}",
+        function.summary,
+        options={
+            "function": Option(function.name, "the function to write"),
+            "forbid": Option([], 'modules that it may not use, such as ["sklearn"]'),
+        },
+        draw=_draw,
+        mistakes=function.mistakes,
+        any_numbers=function.any_numbers,
+        function=function,
+    )

@@ -1,0 +1,219 @@
+"""From what an instructor typed to a checked problem, and from problems to a student's sheet."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from decimal import Decimal
+from random import Random
+from typing import Any
+
+from perceptutor.errors import BadInput, Unsolvable, suggest
+from perceptutor.problems.function import unexposed
+from perceptutor.problems.kind import Given, Kind, Option, Problem, Values
+from perceptutor.problems.working import hidden
+from perceptutor.solutions.exact import Value, each, entries, exact, shape, sign
+from perceptutor.solutions.notation import Unreadable, read_value
+from perceptutor.solutions.textbooks import TEXTBOOKS, Textbook
+
+MAX_GIVEN = 64  # rows or columns
+REUSED = ("inputs", "targets", "classes")  # what `points_from` takes from an earlier problem
+REDRAWS = 30
+
+
+class BadSetting(BadInput):
+    """Knows which key it is about, so that the file's reader can add the line."""
+
+    def __init__(self, key: str, complaint: str) -> None:
+        super().__init__(complaint)
+        self.key = key
+
+
+def number(key: str, typed: object) -> Value:
+    if isinstance(typed, bool) or not isinstance(typed, int | Decimal | str):
+        raise BadSetting(key, f'{key} must hold numbers, such as 2, 0.5 or "1/3".')
+    try:
+        return read_value(str(typed))
+    except Unreadable as error:
+        raise BadSetting(key, f"{key} holds {str(typed)[:40]!r}. {error}") from None
+
+
+def option(key: str, typed: object, spec: Option) -> Any:
+    """The value of an option, from a TOML value or from the text of a command line or form."""
+    default, choices = spec.default, spec.choices
+    if isinstance(default, bool):
+        truth = {"true": True, "yes": True, "false": False, "no": False}.get(str(typed).lower())
+        if truth is None:
+            raise BadSetting(key, f"{key} must be true or false.")
+        return truth
+    if isinstance(default, list):
+        words = typed.replace(",", " ").split() if isinstance(typed, str) else typed
+        if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
+            raise BadSetting(key, f'{key} must be a list of words, such as ["one", "two"].')
+        return words
+    if isinstance(default, str):
+        if not isinstance(typed, str):
+            raise BadSetting(key, f'{key} must be text in quotes, such as "{default}".')
+        if choices and typed.lower() not in choices:
+            raise BadSetting(key, f"{key} cannot be {typed!r}. {suggest(typed, choices)}")
+        return typed.lower() if choices else typed
+    value = number(key, typed)
+    if isinstance(default, int):
+        if shape(value) != () or not value.is_Integer or (choices and int(value) not in choices):
+            span = isinstance(choices, range)
+            limits = f" from {choices[0]} to {choices[-1]}" if span else f" among {choices}"
+            raise BadSetting(key, f"{key} must be a whole number{limits if choices else ''}.")
+        return int(value)
+    if shape(value) != () or not value.is_Rational or sign(value) < min(sign(default), 1):
+        raise BadSetting(key, f'{key} must be a positive number, such as 0.5 or "1/3".')
+    return value
+
+
+def options(
+    typed: Mapping[str, object], specs: Mapping[str, Option], also: Sequence[str] = ()
+) -> Values:
+    """Every option in `specs`, checked, or at its default. `also` are keys handled elsewhere."""
+    for key in typed:
+        if key not in specs and key not in also:
+            raise BadSetting(key, f"{key} is not a setting here. {suggest(key, [*specs, *also])}")
+    return {
+        key: option(key, typed[key], spec) if key in typed else spec.default
+        for key, spec in specs.items()
+    }
+
+
+def textbook(name: object, overrides: Mapping[str, object] = {}) -> Textbook:
+    book = TEXTBOOKS[option("textbook", name, Option("hagan", "", tuple(TEXTBOOKS)))]
+    choices = {
+        "low": (0, -1), "at_zero": (1, 0, -1),
+        "update": ("error", "target"), "lms_stop": ("error", "change"),
+    }  # fmt: skip
+    parts = {part.name: getattr(book, part.name) for part in fields(book) if part.name != "name"}
+    parts |= {name: exact(parts[name]) for name in ("band", "lms_factor", "loss_factor")}
+    specs = {name: Option(value, "", choices.get(name, ())) for name, value in parts.items()}
+    specs["band"] = Option(exact(0), "")
+    changed = {
+        name: value for name, value in options(overrides, specs).items() if name in overrides
+    }
+    if "at_zero" not in changed and book.at_zero == book.low:
+        changed["at_zero"] = changed.get("low", book.low)
+    book = replace(book, **changed)
+    if book.low == 0 and book.at_zero == -1:
+        raise BadSetting("at_zero", "at_zero cannot be -1 when the outputs are 0 and 1.")
+    if book.low == 0 and book.update == "target":
+        raise BadSetting("update", 'update = "target" never learns a target of 0. Set low = -1.')
+    for name in changed:
+        if name.endswith(("_symbol", "_name")) and not re.fullmatch(
+            r"[^\W\d_]+(_[^\W_]+)?", changed[name]
+        ):
+            raise BadSetting(name, f"{name} must be letters, perhaps with a subscript as in w_0.")
+    return book
+
+
+def _given(typed: Mapping[str, object], specs: Mapping[str, Given]) -> Values:
+    given: Values = {}
+    sizes: dict[str, tuple[int, str]] = {}
+    for key in typed:
+        if key not in specs:
+            raise BadSetting(key, f"{key} is not one of this kind's numbers. {suggest(key, specs)}")
+    for key, spec in specs.items():
+        if key not in typed:
+            if spec.required:
+                raise BadSetting("given", f"the numbers lack {key} ({spec.about}). Add it.")
+            continue
+        given[key] = each(lambda x, key=key: number(key, x), typed[key])  # type: ignore[misc]
+        _check_shape(key, given[key], spec, sizes)
+    return given
+
+
+def _check_shape(key: str, value: Value, spec: Given, sizes: dict[str, tuple[int, str]]) -> None:
+    actual = shape(value)
+    if actual is None or 0 in actual:
+        raise BadSetting(key, f"the rows of {key} must be of one length, and not empty.")
+    forms = {len(form.split()): form.split() for form in spec.shape.split("|")}
+    if len(actual) not in forms:
+        words = ("a number", "a flat list", "a list of rows", "a list of matrices")
+        wanted = " or ".join(words[rank] for rank in forms)
+        raise BadSetting(key, f"{key} must be {wanted}: {spec.about}.")
+    for letter, size in zip(forms[len(actual)], actual, strict=True):
+        if size > MAX_GIVEN:
+            raise BadSetting(key, f"{key} has {size} entries. The limit is {MAX_GIVEN}.")
+        fixed = (int(letter), "this kind") if letter.isdigit() else (size, key)
+        needed, source = sizes.setdefault(letter, fixed)
+        if size != needed:
+            raise BadSetting(
+                key, f"{key} has {size} entries where {source} calls for {needed}. Make them agree."
+            )
+    if not spec.roots and not all(x.is_Rational for x in entries(value)):
+        raise BadSetting(key, f"{key} must hold whole numbers, decimals or fractions.")
+
+
+def completed(problem: Problem) -> Problem:
+    """The problem with its defaults filled in, once it is seen to have an answer."""
+    problem = problem.having({k: exact(v) for k, v in problem.kind.complete(problem).items()})
+    _ = problem.key
+    return problem
+
+
+def pose(
+    kind: Kind,
+    book: Textbook,
+    typed: Mapping[str, object],
+    given: Mapping[str, object] | None = None,
+) -> Problem:
+    """A checked problem. Without `given` it has no numbers yet, and is to be drawn."""
+    problem = Problem(kind, book, options(typed, kind.options))
+    return problem if given is None else completed(problem.having(_given(given, kind.given)))
+
+
+def draw(problem: Problem, rng: Random) -> Problem:
+    return problem.having({k: exact(v) for k, v in problem.kind.draw(problem, rng).items()})
+
+
+def reuse(problem: Problem, earlier: Problem) -> Problem:
+    """The problem posed on an earlier problem's points."""
+    specs = problem.kind.given
+    taken = {key: earlier[key] for key in REUSED if key in specs and key in earlier.given}
+    lacking = [key for key, spec in specs.items() if spec.required and key not in taken]
+    if lacking or not taken:
+        raise BadSetting(
+            "points_from",
+            f"{problem.kind.name} cannot take its {', '.join(lacking) or 'numbers'} from "
+            f"{earlier.kind.name}. Point to another problem, or remove points_from.",
+        )
+    return completed(problem.having(_given({k: each(str, v) for k, v in taken.items()}, specs)))
+
+
+def caveats(problem: Problem) -> list[str]:
+    """The mistakes that these numbers cannot tell from right work, or from each other."""
+    if problem.kind.function:
+        return [mistake.name for mistake in unexposed(problem)]
+    return [mistake.name for mistake in hidden(problem, problem.kind.must_show)]
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A place on the sheet: a problem with its numbers, one to be drawn, or one that reuses."""
+
+    problem: Problem
+    fixed: bool = False  # the same numbers for everyone
+    points_from: int = 0  # the number of the problem whose points it takes
+
+
+def draw_sheet(slots: Sequence[Slot], rng: Random) -> list[Problem]:
+    """One student's problems."""
+    sheet: list[Problem] = []
+    redraws = 0
+    while len(sheet) < len(slots):
+        slot = slots[len(sheet)]
+        try:
+            if slot.points_from:
+                sheet.append(reuse(slot.problem, sheet[slot.points_from - 1]))
+            else:
+                sheet.append(slot.problem if slot.fixed else draw(slot.problem, rng))
+        except BadInput as error:
+            # Other points may suit a problem that reuses them; nothing else is worth a retry.
+            if not (slot.points_from and isinstance(error, Unsolvable) and redraws < REDRAWS):
+                raise BadInput(f"problem {len(sheet) + 1}: {error}") from None
+            del sheet[slot.points_from - 1 :]
+            redraws += 1
+    return sheet

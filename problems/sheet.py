@@ -1,0 +1,42 @@
+"""One student's homework: their problems, and the words around them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from perceptutor.problems.kind import Field, Problem
+
+
+@dataclass(frozen=True)
+class Item:
+    problem: Problem
+    points: float = 10
+    intro: str = ""  # the instructor's own words
+    personal: bool = True  # its numbers were drawn for this sheet
+
+
+@dataclass(frozen=True)
+class Sheet:
+    title: str
+    items: Sequence[Item]
+    code: str = ""
+    student: str = ""
+    name: str = ""
+    due: str = ""
+    paper: str = "letter"
+
+    @property
+    def problems(self) -> list[Problem]:
+        return [item.problem for item in self.items]
+
+    @property
+    def coded(self) -> list[Problem]:
+        return [problem for problem in self.problems if problem.kind.function]
+
+    @property
+    def fields(self) -> dict[str, Field]:
+        """Every field, under the name that it has in answers.txt."""
+        return {
+            f"{number}.{name}": field
+            for number, problem in enumerate(self.problems, 1)
+            for name, field in problem.fields.items()
+        }

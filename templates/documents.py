@@ -1,0 +1,178 @@
+"""A sheet and its worked solution: one jinja2 source each, typeset as PDF and as HTML.
+
+A kind's template defines the macros question() and solution(key, steps, design). In them a number
+or a list prints as mathematics and a string prints as text, whoever wrote it.
+"""
+
+import re
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template, Undefined
+from markupsafe import Markup
+
+from perceptutor.problems import figures
+from perceptutor.problems.kind import Kind
+from perceptutor.problems.sheet import Item, Sheet
+from perceptutor.solutions.exact import dot, sign
+from perceptutor.templates import maths
+from perceptutor.templates.drawings import Drawing, draw
+from perceptutor.templates.maths import Typst, string
+from perceptutor.templates.typeset import Html, printable, to_html, to_pdf
+from perceptutor.templates.web import compiled_templates, macro, points, render
+
+PAPERS = {"letter": "us-letter", "a4": "a4"}
+
+
+def _finalize(value: Any) -> Any:
+    if isinstance(value, Typst | Markup | Undefined):
+        return value
+    return Typst(f"#{string(value)};") if isinstance(value, str) else maths.maths(value)
+
+
+def _prose(text: str) -> Typst:
+    paragraphs = [" ".join(part.split()) for part in re.split(r"\n\s*\n", text)]
+    return Typst("\n\n".join(f"#{string(part)}" for part in paragraphs if part))
+
+
+@cache
+def _environment() -> Environment:
+    # Autoescape is on only so that a macro's output is marked as safe; _finalize does the escaping.
+    environment = Environment(
+        loader=PackageLoader("perceptutor.templates", "."),
+        comment_start_string="{##",  # {# is ordinary Typst
+        comment_end_string="##}",
+        autoescape=True,
+        finalize=_finalize,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        bytecode_cache=compiled_templates(),
+    )
+    environment.filters |= {
+        "maths": maths.maths, "column": maths.column, "bracketed": maths.bracketed,
+        "symbol": maths.symbol, "string": string, "prose": _prose, "points": points,
+        "typst": Typst,
+    }  # fmt: skip
+    environment.globals |= {
+        "substituted": maths.substituted, "linear": maths.linear, "dot": dot, "sign": sign,
+        "zip": zip, "figures": figures, "plane": figures.plane,
+    }  # fmt: skip
+    return environment
+
+
+@cache
+def _template(kind: Kind) -> Template:
+    if kind.template:
+        return _environment().from_string(kind.template)
+    return _environment().get_template(f"kinds/{kind.name}.typ.j2")
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    source: str
+    slots: list[str]  # the HTML that stands for each figure and answer box
+
+    def pdf(self) -> bytes:
+        return to_pdf(self.source)
+
+    def html(self) -> Html:
+        html = to_html(self.source)
+        marker = r'<span data-slot="(\d+)"></span>'
+        return replace(html, body=re.sub(marker, lambda m: self.slots[int(m[1])], html.body))
+
+
+@dataclass(frozen=True)
+class Tools:
+    """What a kind's template can call, besides the filters."""
+
+    item: Item
+    number: int
+    solved: bool
+    slots: list[str] = field(default_factory=list)
+
+    def _slot(self, html: str, paper: str) -> Typst:
+        self.slots.append(html)
+        return Typst(f"slot({len(self.slots) - 1}, {paper})")
+
+    def figure(self, figure: Any, size: float = 6.2, live: bool = False) -> Typst:
+        """A figure `size` cm wide, as Typst code. On a `live` one, W and b are drawn as typed."""
+        if figure is None:
+            return Typst("none")
+        drawing: Drawing = draw(figure, small=size < 5)
+        html = macro("figure")(drawing, size, self.number if live and not self.solved else None)
+        image = f"image(bytes({string(drawing.svg)}), width: {size}cm, alt: {string(drawing.alt)})"
+        return self._slot(html, image)
+
+    def box(self, name: str, framed: bool = True) -> Typst:
+        """Where an answer is written; in a solution, the answer. A table's cell needs no frame."""
+        problem = self.item.problem
+        asked = problem.fields[name]
+        if self.solved:
+            answer = problem.key.answers.get(name)
+            return Typst("--" if answer is None else f"${maths.maths(answer, asked.digits)}$")
+        free = None in asked.shape or asked.choices
+        rows, columns = (1, 1) if free else (1, 1, *asked.shape)[-2:]
+        width = 12 if None in asked.shape else 6 if free else 4 if asked.digits else 2.6
+        paper = f"blank({rows}, {columns}, {width}em)"
+        if not framed:
+            paper = f"room({rows}, {(columns or 1) * width * 0.85:.1f}em)"
+        return Typst("#" + self._slot(macro("answer_box")(self.number, asked), paper) + ";")
+
+    def label(self, name: str) -> Typst:
+        """The name that a field has in answers.txt."""
+        return Typst("" if self.solved else f"#quiet(raw({string(f'{self.number}.{name}')}));")
+
+
+def _part(item: Item, number: int, solved: bool, slots: list[str]) -> dict[str, Any]:
+    problem, tools = item.problem, Tools(item, number, solved, slots)
+    context = {"problem": problem, "book": problem.book, "solved": solved}
+    context |= {"figure": tools.figure, "box": tools.box, "label": tools.label}
+    module: Any = _template(problem.kind).make_module(context)
+    question = module.question()
+    if not solved:
+        return {"item": item, "question": question, "solution": ""}
+    solution = module.solution(problem.key.answers, problem.key.steps, problem.design.steps)
+    return {"item": item, "question": question, "solution": solution}
+
+
+def document(
+    sheet: Sheet, solved: bool = False, bare: bool = False, paper: bool = True
+) -> Document:
+    """The sheet, or its worked solution. A `bare` one has no heading and no word on handing in."""
+    title = f"{sheet.title}: worked solution" if solved and not bare else sheet.title
+    # A browser finds fonts of its own. On paper, a name that would be boxes is left out.
+    name = sheet.name if not paper or printable(string(sheet.name)) else ""
+    student = sheet.student if not paper or printable(string(sheet.student)) else ""
+    code = sheet.code and f"Sheet {sheet.code}"
+    details = [name, student, code, sheet.due and f"Due {sheet.due}"]
+    slots: list[str] = []
+    source = (
+        _environment()
+        .get_template("document.typ.j2")
+        .render(
+            sheet=sheet,
+            title=title,
+            details=[] if bare else [detail for detail in details if detail] or [" "],
+            footer=" · ".join(filter(None, [title, code])),
+            paper=PAPERS[sheet.paper],
+            handing_in=not (solved or bare),
+            parts=[_part(item, i, solved, slots) for i, item in enumerate(sheet.items, 1)],
+        )
+    )
+    return Document(title, source, slots)
+
+
+def both_formats(sheet: Sheet, solved: bool = False, bare: bool = False) -> tuple[bytes, Html]:
+    on_paper = on_screen = document(sheet, solved, bare)
+    if not printable(string(sheet.name + sheet.student)):
+        on_screen = document(sheet, solved, bare, paper=False)
+    return on_paper.pdf(), on_screen.html()
+
+
+def web_page(sheet: Sheet, html: Html, solved: bool) -> str:
+    """A self-contained page around a document's HTML."""
+    return render("solution.html" if solved else "sheet.html", sheet=sheet, html=html)

@@ -1,0 +1,26 @@
+"""Figures as SVG."""
+
+from dataclasses import dataclass
+from functools import singledispatch
+
+from perceptutor.problems.figures import Plot
+from perceptutor.templates import plot
+from perceptutor.templates.web import render
+
+
+@dataclass(frozen=True)
+class Drawing:
+    svg: str
+    alt: str
+
+
+@singledispatch
+def draw(figure: object, small: bool = False) -> Drawing:
+    """A `small` figure has larger type and no legend."""
+    raise TypeError(f"{type(figure).__name__} is not a figure")
+
+
+@draw.register
+def _plot(figure: Plot, small: bool = False) -> Drawing:
+    alt = plot.describe(figure)
+    return Drawing(render("plot.svg", alt=alt, **plot.lay_out(figure, small)), alt)

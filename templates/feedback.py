@@ -1,0 +1,91 @@
+"""A student's feedback page."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from perceptutor.grader.result import Result, Status
+from perceptutor.grader.submission import Marked
+from perceptutor.grader.verdict import FailedCall, Mark, Verdict
+from perceptutor.problems.function import function_of
+from perceptutor.problems.kind import Problem
+from perceptutor.problems.sheet import Sheet
+from perceptutor.solutions.exact import Value, each
+from perceptutor.templates.drawings import draw
+from perceptutor.templates.web import render
+
+LONGEST_SHOWN = 400  # characters of what a function returned
+
+
+def feedback_page(sheet: Sheet, result: Result, marked: Marked, hints: bool) -> str:
+    # Whoever is missing or held may still hand in, so they are shown nothing that was expected.
+    shown = result.status is Status.GRADED
+    verdicts = marked.verdicts if shown else [None] * len(sheet.items)
+    parts = [
+        (item, score, verdict and verdict_html(item.problem, verdict, hints))
+        for item, score, verdict in zip(sheet.items, result.problems, verdicts, strict=True)
+    ]
+    notes = marked.notes if shown else []
+    return render(
+        "feedback.html", sheet=sheet, result=result, parts=parts, notes=notes, hints=hints
+    )
+
+
+def verdict_html(problem: Problem, verdict: Verdict, hints: bool) -> str:
+    """What is said about one problem. It needs feedback.css."""
+    table = [cell for cell in verdict.cells if cell.field.step]
+    return render(
+        "verdict.html",
+        verdict=verdict,
+        hints=hints,
+        rows=[list(row) for _, row in groupby(table, lambda cell: cell.field.step)],
+        singles=[cell for cell in verdict.cells if not cell.field.step],
+        first=next((c for c in verdict.cells if c.mark is Mark.WRONG and not c.field.chosen), None),
+        figure=draw(verdict.figure) if verdict.figure else None,
+        call=_call(problem, verdict.call) if verdict.call else None,
+    )
+
+
+def python(value: Value) -> str:
+    """An argument as source code that gives the student just what the grader passed."""
+    if isinstance(value, dict) and "list" in value:
+        return f"[{', '.join(python(item) for item in value['list'])}]"
+    if isinstance(value, list):
+        return f"np.array({value}, dtype=float)"
+    return repr(value)
+
+
+def call_source(problem: Problem, arguments: Sequence[Value]) -> str:
+    """A call to paste into a file or a notebook."""
+    function = function_of(problem)
+    names, lines = function.parameters(problem.book), []
+    for name, value in zip(names, arguments, strict=True):
+        if isinstance(value, dict) and "file" in value:
+            lines += [f'{name} = "example.txt"', f'with open({name}, "w") as file:']
+            lines.append(f"    file.write({value['file']!r})")
+        else:
+            lines.append(f"{name} = {python(value)}")
+    return "\n".join([*lines, f"print({function.name}({', '.join(names)}))"])
+
+
+def _call(problem: Problem, call: FailedCall) -> dict[str, str]:
+    names = function_of(problem).returns
+
+    def named(value: Value) -> str:
+        if names and isinstance(value, list) and len(value) == len(names):
+            return "\n".join(f"{n} = {_brief(v)}" for n, v in zip(names, value, strict=True))
+        return _brief(value)
+
+    return {
+        "source": call_source(problem, call.arguments),
+        "returned": "" if call.returned is None else named(call.returned),
+        "expected": named(call.expected),
+    }
+
+
+def _brief(value: Value) -> str:
+    text = repr(
+        each(
+            lambda x: int(x) if isinstance(x, float) and abs(x) < 1e15 and x == int(x) else x, value
+        )
+    )
+    return text if len(text) <= LONGEST_SHOWN else f"{text[:LONGEST_SHOWN]} …"

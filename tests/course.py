@@ -1,0 +1,91 @@
+"""Drives the installed command, as an instructor would."""
+
+import json
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+COMMAND = [sys.executable, "-m", "perceptutor"]
+FUNCTIONS = ("hardlim", "sim", "learnp", "train")
+CODE = "".join(f'[[problem]]\nkind = "code"\nfunction = "{name}"\n' for name in FUNCTIONS)
+TRACE = '[[problem]]\nkind = "learnp-trace"\n'
+DESIGN = '[[problem]]\nkind = "design-neuron"\n'
+
+
+def run(*arguments, status=0, **how):
+    """The finished process. It must exit with `status` and print no traceback."""
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=240, **how
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def typed(value):
+    return f"[{', '.join(map(typed, value))}]" if isinstance(value, list) else str(value)
+
+
+def answers_text(sheet):
+    """The answers.txt for a sheet from `show --json`."""
+    lines = [
+        f"{problem['id']}.{name} = {typed(value)}"
+        for problem in sheet["problems"]
+        for name, value in problem["answers"].items()
+    ]
+    return "\n".join([f"sheet = {sheet['sheet']}", *lines, ""])
+
+
+@dataclass(frozen=True)
+class Course:
+    folder: Path  # the assignment; submissions go beside it
+
+    @staticmethod
+    def create(parent, settings, students=("ann", "bob"), generate=True):
+        course = Course(parent / "hw")
+        course.folder.mkdir(parents=True)
+        course.write("assignment.toml", settings)
+        if students:
+            rows = [f"{s},Student {s.title()},{s}@example.edu\n" for s in students]
+            course.write("roster.csv", "id,name,email\n" + "".join(rows))
+        if generate:
+            course.run("generate")
+        return course
+
+    def copy(self, parent):
+        return Course(shutil.copytree(self.folder, parent / "hw"))
+
+    @property
+    def submissions(self):
+        return self.folder.parent / "submissions"
+
+    def run(self, command, *arguments, **how):
+        return run(command, self.folder, *arguments, **how)
+
+    def read(self, name):
+        return (self.folder / name).read_text(encoding="utf-8-sig")
+
+    def write(self, name, text):
+        (self.folder / name).write_text(text, encoding="utf-8")
+
+    def sheets(self):
+        return {sheet["student"]: sheet for sheet in json.loads(self.run("show", "--json").stdout)}
+
+    def hand_in(self, student, files):
+        for name, content in files.items():
+            path = self.submissions / student / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+
+    def grade(self, *arguments):
+        self.submissions.mkdir(exist_ok=True)
+        self.run("grade", self.submissions, *arguments)
+        return self.results()
+
+    def results(self):
+        return {result["student"]: result for result in json.loads(self.read("results.json"))}
+
+    def feedback(self, student):
+        return self.read(f"feedback/{student}.html")

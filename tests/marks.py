@@ -1,0 +1,30 @@
+"""Poses and marks single problems, with no assignment folder."""
+
+from random import Random
+
+from perceptutor.grader.answers import read_field
+from perceptutor.grader.written import mark_written
+from perceptutor.problems import catalogue, posing
+from perceptutor.solutions.notation import show
+
+
+def drawn(kind, seed=0, textbook="hagan", **options):
+    found = catalogue.find(kind, options.get("function"))
+    return posing.draw(posing.pose(found, posing.textbook(textbook), options), Random(seed))
+
+
+def given(kind, numbers, textbook="hagan", convention=None, **options):
+    """`numbers` as in [problem.given], with fractions and decimals as strings."""
+    book = posing.textbook(textbook, convention or {})
+    return posing.pose(catalogue.find(kind), book, options, numbers)
+
+
+def mark(problem, answers):
+    """The verdict on these values, typed out as the sheet asks and read back."""
+    fields = problem.fields
+    texts = {n: v if isinstance(v, str) else show(v, fields[n].digits) for n, v in answers.items()}
+    return mark_written(problem, {n: read_field(text, fields[n]) for n, text in texts.items()})
+
+
+def names(verdict):
+    return [mistake.name for mistake in verdict.mistakes]

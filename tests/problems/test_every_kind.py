@@ -1,0 +1,151 @@
+"""What must hold for every kind, with every set of options, under every textbook.
+
+DRAWS=1000 in the environment makes it the long run.
+"""
+
+import os
+from dataclasses import replace
+from importlib import import_module
+from random import Random
+
+import pytest
+from marks import drawn, mark, names
+
+from perceptutor import editions
+from perceptutor.grader.answers import read_answers
+from perceptutor.grader.code_files import find_code
+from perceptutor.grader.functions import mark_functions
+from perceptutor.grader.sandbox import Limits, Sandbox
+from perceptutor.grader.submission import mark_submission
+from perceptutor.problems import catalogue, posing
+from perceptutor.problems.function import cases
+from perceptutor.problems.sheet import Item, Sheet
+from perceptutor.problems.working import attempt
+from perceptutor.solutions.exact import each
+from perceptutor.solutions.textbooks import TEXTBOOKS
+from perceptutor.templates.feedback import verdict_html
+from perceptutor.templates.handouts import handout, solution
+from perceptutor.templates.plain import plain_text
+from perceptutor.templates.starters import homework_py
+
+DRAWS = int(os.environ.get("DRAWS", 1))
+WRITTEN = [kind for kind in catalogue.built_in() if not kind.function and not kind.by_hand]
+FUNCTIONS = [kind.function.name for kind in catalogue.built_in() if kind.function]
+
+
+def oracle(name):
+    return import_module(f"oracles.{name.replace('-', '_')}")
+
+
+def settings(kind):
+    """The defaults under every textbook, and each other variant under two."""
+    try:
+        module = oracle(kind.name)
+    except ModuleNotFoundError:
+        return [pytest.param(kind.name, "hagan", {}, id=f"{kind.name}-has-no-oracle")]
+    books = list(getattr(module, "BOOKS", TEXTBOOKS))
+    return [
+        pytest.param(kind.name, book, options, id=f"{kind.name}-{book}-{i}")
+        for i, options in enumerate(module.VARIANTS)
+        for book in (books if i == 0 or DRAWS > 1 else {books[0]: 0, books[-i % len(books)]: 0})
+    ]
+
+
+EVERY = [case for kind in WRITTEN for case in settings(kind)]
+
+
+@pytest.fixture(scope="module")
+def sandbox():
+    with Sandbox(Limits(), trust=True) as box:
+        yield box
+
+
+def credit(sheet, files, sandbox):
+    (verdict,) = mark_submission(sheet, files, read_answers(files, sheet.fields), sandbox).verdicts
+    return verdict.credit
+
+
+@pytest.mark.parametrize(("kind", "book", "options"), EVERY)
+def test_the_key_is_right_and_earns_full_marks(kind, book, options):
+    for seed in range(DRAWS if not options and book == "hagan" else 2 + DRAWS // 50):
+        problem = drawn(kind, seed, book, **options)
+        oracle(kind).check(problem)
+        verdict = mark(problem, problem.key.answers)
+        assert (verdict.credit, names(verdict)) == (1, [])
+        assert mark(problem, {}).credit == 0
+
+
+@pytest.mark.parametrize(("kind", "book", "options"), EVERY)
+def test_it_survives_the_record_and_renders(kind, book, options, sandbox):
+    problem = drawn(kind, 5, book, **options)
+    assert drawn(kind, 5, book, **options).given == problem.given
+    stored = replace(problem, given=editions.loads(editions.dumps(problem.given)))
+    assert stored.key.answers == problem.key.answers
+    typed = {name: each(str, value) for name, value in problem.given.items()}
+    again = posing.pose(problem.kind, problem.book, options, typed)
+    assert again.key.answers == problem.key.answers, "a draw must be acceptable as given numbers"
+
+    sheet = Sheet("Title", [Item(stored)], "ABCD-EF")
+    blank, solved = handout(sheet), solution(sheet)  # these raise on any warning from Typst
+    assert blank["sheet.pdf"].startswith(b"%PDF")
+    for name in problem.fields:
+        assert blank["sheet.html"].decode().count(f'data-field="1.{name}"') == 1
+    assert "Solution" in plain_text(solved["solution.html"].decode())
+    assert credit(sheet, blank, sandbox) == 0
+    assert credit(sheet, solved, sandbox) == 1
+
+
+@pytest.mark.parametrize(("kind", "book", "options"), EVERY)
+def test_each_mistake_that_shows_is_named(kind, book, options):
+    problem = drawn(kind, 7, book, **options)
+    attempts = [(mistake.name, attempt(problem, mistake)) for mistake in problem.mistakes]
+    for name, answers in attempts:
+        verdict = mark(problem, answers)
+        alike = {other for other, same in attempts if same == answers}
+        if verdict.credit < 1 and names(verdict):
+            assert alike & set(names(verdict)), name
+        assert verdict_html(problem, verdict, hints=False)
+    must = {m.name for m in problem.kind.must_show if m.applies(problem)}
+    for name in must - set(posing.caveats(problem)):
+        assert name in names(mark(problem, next(a for n, a in attempts if n == name)))
+
+
+@pytest.mark.parametrize("kind", [kind.name for kind in WRITTEN])
+def test_nonsense_never_crashes_or_earns_much(kind):
+    rng, credits = Random(0), []
+    for options in oracle(kind).VARIANTS:
+        problem = drawn(kind, 1, getattr(oracle(kind), "BOOKS", ["hagan"])[0], **options)
+        for noise in (lambda: 0, lambda: 1, lambda: rng.randint(-9, 9), lambda: 10**300):
+            answers = {
+                name: each(lambda x, noise=noise: x if isinstance(x, str) else noise(), value)
+                for name, value in problem.key.answers.items()
+            }
+            for kept in (answers, dict(list(answers.items())[1:])):
+                verdict = mark(problem, kept)
+                assert verdict_html(problem, verdict, hints=True)
+                credits.append(verdict.credit)
+    assert sum(credits) / len(credits) < 0.3
+
+
+@pytest.mark.parametrize("book", TEXTBOOKS)
+@pytest.mark.parametrize("function", FUNCTIONS)
+def test_code_cases_agree_with_numpy_and_defeat_idleness(function, book, sandbox):
+    problem = drawn("code", 3, book, function=function)
+    sheet = Sheet("Title", [Item(problem)], "ABCD-EF")
+    stored = replace(problem, given=editions.loads(editions.dumps(problem.given)))
+    assert [c.expected for c in cases(stored)] == [c.expected for c in cases(problem)]
+    graded = [case.arguments for case in cases(problem)]
+    assert not any(case.arguments in graded for case in cases(problem, "public"))
+    assert posing.caveats(problem) == []
+
+    def earns(source):
+        code = find_code({"homework.py": source.encode()}, [function])
+        return mark_functions(sandbox, code, [problem])[0][0].credit
+
+    assert earns(homework_py(sheet, solved=True)) == 1
+    assert earns(homework_py(sheet)) == 0
+    for idle in ("0", "1", "None", "a[0]", "a[:2]", "(*a[:2], 1)", "(*a[:2], a[-1])", "a[0] * 0"):
+        assert earns(f"def {function}(*a):\n    return {idle}\n") <= 0.1
+    if book == "hagan":
+        assert credit(sheet, handout(sheet), sandbox) == 0
+        assert credit(sheet, solution(sheet), sandbox) == 1
