@@ -70,7 +70,7 @@ def _mark_working(problem: Problem, answers: Values) -> Verdict:
     """Marks each calculated answer against the key, and against the student's own earlier ones."""
     fields = [field for field in problem.fields.values() if not field.chosen]
     key = follow(problem, {n: v for n, v in answers.items() if problem.fields[n].chosen})
-    if all(answers.get(field.name) == key[field.name] for field in fields):
+    if all(key[field.name] == answers.get(field.name) for field in fields):
         return Verdict(1, cells=[Cell(f, Mark.RIGHT, expected=key[f.name]) for f in fields])
     dues = [follow(problem, answers, unrounded=habit) for habit in habits(problem)]
     slips = 0  # an answer that matches the key by luck or by copying may still follow from nothing

@@ -16,7 +16,7 @@ ROUNDING_SLACK = 1.5
 
 def agreement(field: Field, typed: Value, due: Value) -> float:
     """The share of an answer's entries that are right."""
-    if typed == due:
+    if field.digits is None and typed == due:
         return 1
     if shape(typed) != shape(due):
         return 0

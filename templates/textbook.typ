@@ -49,8 +49,8 @@
   heading(level: 2, title),
 )
 
-// Keeps a question on one page if it can.
-#let together(body) = either({ set block(sticky: true); body; block(sticky: false, spacing: 0pt) }, body)
+// Stays on the same page as whatever follows it.
+#let lead(body) = either(block(sticky: true, width: 100%, body), body)
 
 // Words with a figure on their right.
 #let beside(figure, body) = if figure == none { body } else {
