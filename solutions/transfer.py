@@ -1,0 +1,53 @@
+"""Transfer functions: what a neuron makes of its net input."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import sympy
+
+from perceptutor.solutions.exact import Number, exact, sign
+from perceptutor.solutions.textbooks import Textbook
+
+
+@dataclass(frozen=True)
+class Transfer:
+    name: str
+    value: Callable[[Textbook, Number], Number]  # the exact output for the net input n
+    derivative: Callable[[Number], Number] | None = None  # in terms of the output
+    irrational: bool = False  # its outputs are asked for as decimals
+
+    def slope(self, a: Number) -> Number:
+        """The derivative where the output is `a`. It is taken as 0 at a corner."""
+        if self.derivative is None:
+            raise ValueError(f"{self.name} is a step, which has no useful derivative.")
+        return self.derivative(a)
+
+
+def _step(book: Textbook, n: Number, low: int) -> Number:
+    """The book's threshold function, with `low` as the output of a neuron that does not fire."""
+    at_zero = low if book.at_zero == book.low else book.at_zero
+    return exact(replace(book, low=low, at_zero=at_zero).step(n))
+
+
+def _poslin(n: Number) -> Number:
+    return exact(n if sign(n) > 0 else 0)
+
+
+TRANSFER = {
+    transfer.name: transfer
+    for transfer in (
+        Transfer("hardlim", lambda book, n: _step(book, n, 0)),
+        Transfer("hardlims", lambda book, n: _step(book, n, -1)),
+        Transfer("purelin", lambda _, n: exact(n), lambda _: 1),
+        Transfer(
+            "logsig", lambda _, n: 1 / (1 + sympy.exp(-exact(n))), lambda a: a * (1 - a), True
+        ),
+        Transfer("tansig", lambda _, n: sympy.tanh(exact(n)), lambda a: 1 - a * a, True),
+        Transfer("poslin", lambda _, n: _poslin(n), lambda a: int(sign(a) > 0)),
+        Transfer(
+            "satlin",
+            lambda _, n: _poslin(n) - _poslin(n - 1),
+            lambda a: int(sign(a) > 0 > sign(a - 1)),
+        ),
+    )
+}
