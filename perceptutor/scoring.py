@@ -51,7 +51,7 @@ def settle(
     doubts: Sequence[str],
     review: Sequence[str],
 ) -> Result:
-    """A problem without a verdict or an override holds the student. `doubts` say why it has none."""
+    """A problem without a verdict or an override holds the student. `doubts` say why."""
     whole, absent = overrides[WHOLE], Verdict(0)
     scores = [
         _score(str(i), item.points, verdict if work else absent, overrides[str(i)])
