@@ -26,7 +26,8 @@ def connect(port):
     _socket.socket().connect(("127.0.0.1", port))
 
 def breaches(file, port, *private):
-    import colorsys  # honest code must still be able to load libraries
+    import colorsys  # honest code must still be able to load libraries and use its folder
+    open(os.environ["HOME"] + "/own", "w").close()
     open(numpy.__path__[0] + "/version.py").close()
     detours = [way for way in sys.path if way.startswith("/proc/")]
     attempts = {

@@ -128,13 +128,14 @@ def _drop_capabilities() -> None:
     system("capset", header, (ctypes.c_uint32 * 6)(kept, kept))()
 
 
+def is_closed(folder: str) -> bool:
+    """Whether other users cannot enter it."""
+    above = os.path.dirname(folder)
+    return not os.stat(folder).st_mode & stat.S_IXOTH or (above != folder and is_closed(above))
+
+
 def _open_detours() -> None:
     """Lets another user import from a Python inside root's home, through folders held open."""
-
-    def is_closed(path: str) -> bool:
-        parent = os.path.dirname(path)
-        return not os.stat(path).st_mode & stat.S_IXOTH or (parent != path and is_closed(parent))
-
     closed = [path for path in sys.path if os.path.isdir(path) and is_closed(path)]
     packages = [vars(module).get("__path__") for module in list(sys.modules.values())]
     for folder in sorted(closed, key=len, reverse=True):

@@ -25,6 +25,9 @@ def main() -> None:
     if not (first := sys.stdin.readline()).startswith("{"):
         return
     settings = json.loads(first)
+    settings["user"] = guards.other_user(settings)
+    if settings["user"] and guards.is_closed(settings["temp"]):
+        settings["temp"] = "/tmp"
     folder = settings["folder"] = os.path.join(
         settings["temp"], f"perceptutor-{os.urandom(8).hex()}"
     )
@@ -50,13 +53,12 @@ def _serve(settings: Settings) -> None:
     folder = settings["folder"]
     home = settings["scratch"] = os.path.join(folder, "scratch")
     os.mkdir(home, 0o700)
-    if user := guards.other_user(settings):
+    if user := settings["user"]:
         try:
             os.chown(home, user, user)
             os.chmod(folder, 0o711)
         except OSError:  # a container that has no other users
-            user = None
-    settings["user"] = user
+            user = settings["user"] = None
     prepared = _load(settings) if settings["fork"] else []
     request = _ask(json.dumps([folder, bool(user)]))
     while request == "start":
