@@ -218,6 +218,7 @@ COSTS_NOTHING = {
     "booleans": (sim(f"{SIM} > 0"), ""),
     "matrix": (sim("return np.matrix(hardlim(P @ W.T + b))"), ""),
     "column": (script().replace("p), b + e\n", "p), (b + e).reshape(-1, 1)\n"), ""),
+    "pasted": (script().replace("    ", "\N{NO-BREAK SPACE}" * 4), ""),
     "type-hints": (script().replace("def sim(W,", "def sim(W: Matrix,"), ""),
     "notebook": (
         {

@@ -83,6 +83,7 @@ def split(source: int, text: str) -> Iterator[Statement]:
     try:
         parts: Iterable[ast.stmt | Statement] = ast.parse(text).body
     except UNPARSABLE:
+        text = text.replace("\N{NO-BREAK SPACE}", " ")  # comes with pasting from a page
         text = re.sub(MAGIC, r"\1pass", re.sub(TIMED, r"\1", text))
         parts = _salvage(source, text.split("\n"))
     for part in parts:
