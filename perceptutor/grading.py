@@ -165,7 +165,12 @@ def _reports(
         f"problem_{i + 1}" for i in range(max(len(r.problems) for r in results) if results else 0)
     ]
     table = [("id", "name", "status", "score", "out_of", *numbers)] + [
-        (r.student, r.name, r.status.value, r.score, r.out_of, *(p.score for p in r.problems))
+        (
+            r.student,
+            r.name,
+            r.status.value,
+            *map(_tidy, (r.score, r.out_of, *(p.score for p in r.problems))),
+        )
         for r in results
     ]
     public = [
@@ -193,6 +198,10 @@ def _reports(
         "results.json": f"[\n{lines}\n]\n".encode(),
         "class.html": page.encode(),
     }
+
+
+def _tidy(points: float | None) -> float | None:
+    return int(points) if points is not None and points % 1 == 0 else points
 
 
 def _rows_to_mark(

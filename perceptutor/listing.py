@@ -11,6 +11,8 @@ from perceptutor.problems.kind import Kind, Option
 from perceptutor.problems.sheet import Item, Sheet
 from perceptutor.solutions.notation import show
 from perceptutor.templates.documents import document
+from perceptutor.templates.plain import plain_text
+from perceptutor.templates.typeset import Html
 from perceptutor.templates.web import render
 
 
@@ -46,10 +48,24 @@ def text(name: str | None = None) -> str:
     return page.getvalue()
 
 
+def _sample(kind: Kind) -> Html:
+    problem = posing.draw(posing.pose(kind, posing.textbook("hagan"), {}), Random(1))
+    return document(Sheet(kind.title, [Item(problem)]), bare=True).html()
+
+
 def page() -> str:
-    samples = []
-    for kind in catalogue.built_in():
-        problem = posing.draw(posing.pose(kind, posing.textbook("hagan"), {}), Random(1))
-        sample = document(Sheet(kind.title, [Item(problem)]), bare=True).html()
-        samples.append((kind, list(settings_of(kind)), sample))
+    samples = [(kind, list(settings_of(kind)), _sample(kind)) for kind in catalogue.built_in()]
     return render("catalogue.html", samples=samples)
+
+
+def markdown() -> str:
+    """docs/catalogue.md"""
+    entries = [
+        (kind, list(settings_of(kind)), plain_text(_sample(kind).body).split("\n", 3)[-1])
+        for kind in catalogue.built_in()
+    ]
+    return render("catalogue.md", entries=entries)
+
+
+if __name__ == "__main__":
+    print(markdown(), end="")

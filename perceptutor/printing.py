@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
+from jinja2 import TemplateError
+
 from perceptutor import settings
 from perceptutor.assignment import Assignment, held_sheets
 from perceptutor.errors import BadInput
@@ -24,6 +26,16 @@ MAKERS: dict[str, Callable[[Sheet], dict[str, bytes]]] = {
 FONT_ADVICE = "Install a font that has the script, such as Noto"
 
 
+def typeset(what: str, sheet: Sheet) -> dict[str, bytes]:
+    try:
+        return MAKERS[what](sheet)
+    except (TemplateError, RuntimeError) as error:
+        if not (own := sorted({p.kind.name for p in sheet.problems if p.kind.template})):
+            raise
+        detail = getattr(error, "diagnostic", error)
+        raise BadInput(f"Correct the template of your kind {' or '.join(own)}: {detail}") from None
+
+
 def check_fonts(current: Settings) -> None:
     worded = (e.slot.problem.options.values() for e in current.entries)
     options = [value for values in worded for value in values if isinstance(value, str)]
@@ -40,7 +52,7 @@ def _printer(
     what: str, assignment: Assignment
 ) -> Iterator[Callable[[tuple[StoredSheet, Student]], tuple[dict[str, bytes], bool]]]:
     def make(job: tuple[StoredSheet, Student]) -> tuple[dict[str, bytes], bool]:
-        return MAKERS[what](assignment.sheet(*job)), printable(string(job[1].name))
+        return typeset(what, assignment.sheet(*job)), printable(string(job[1].name))
 
     yield make
 

@@ -8,10 +8,9 @@ from perceptutor import settings
 from perceptutor.dates import spell
 from perceptutor.errors import BadInput
 from perceptutor.generating import draw_problems, with_cases
-from perceptutor.printing import check_fonts
+from perceptutor.printing import check_fonts, typeset
 from perceptutor.problems.sheet import Item, Sheet
 from perceptutor.roster import find_roster
-from perceptutor.templates.handouts import handout, solution
 
 COMMON = """\
 textbook = "hagan"       # or matlab, tlu, fausett, nielsen, mitchell, rosenblatt
@@ -51,7 +50,7 @@ def preview(folder: Path) -> Path:
     due = spell(current.deadline) if current.deadline else ""
     sheet = Sheet(current.title, items, "SAMP-LE", "", "A sample student", due, current.paper)
     (target := folder / "preview").mkdir(exist_ok=True)
-    for name, content in (handout(sheet) | solution(sheet)).items():
+    for name, content in (typeset("handouts", sheet) | typeset("solutions", sheet)).items():
         if name.endswith((".pdf", ".html")):
             (target / name).write_bytes(content)
     return target

@@ -109,12 +109,15 @@ def textbook(name: object, overrides: Mapping[str, object] = {}) -> Textbook:
     return book
 
 
-def _given(typed: Mapping[str, object], specs: Mapping[str, Given]) -> Values:
+def _given(typed: Mapping[str, object], kind: Kind) -> Values:
+    specs = kind.given
     given: Values = {}
     sizes: dict[str, tuple[int, str]] = {}
     for key in typed:
         if key not in specs:
-            raise BadSetting(key, f"{key} is not one of this kind's numbers. {suggest(key, specs)}")
+            misplaced = key in (*kind.options, "points", "intro")
+            remedy = "Move it above [problem.given]." if misplaced else suggest(key, specs)
+            raise BadSetting(key, f"{key} is not one of this kind's numbers. {remedy}")
     for key, spec in specs.items():
         if key not in typed:
             if spec.required:
@@ -162,7 +165,7 @@ def pose(
 ) -> Problem:
     """A checked problem. Without `given` it has no numbers yet, and is to be drawn."""
     problem = Problem(kind, book, options(typed, kind.options))
-    return problem if given is None else completed(problem.having(_given(given, kind.given)))
+    return problem if given is None else completed(problem.having(_given(given, kind)))
 
 
 def draw(problem: Problem, rng: Random) -> Problem:
@@ -180,7 +183,9 @@ def reuse(problem: Problem, earlier: Problem) -> Problem:
             f"{problem.kind.name} cannot take its {', '.join(lacking) or 'numbers'} from "
             f"{earlier.kind.name}. Point to another problem, or remove points_from.",
         )
-    return completed(problem.having(_given({k: each(str, v) for k, v in taken.items()}, specs)))
+    return completed(
+        problem.having(_given({k: each(str, v) for k, v in taken.items()}, problem.kind))
+    )
 
 
 def caveats(problem: Problem) -> list[str]:

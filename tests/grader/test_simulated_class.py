@@ -1,0 +1,113 @@
+"""A thousand simulated students: is the right mistake named, and only when it was made?"""
+
+from functools import cache
+from itertools import combinations, product
+from random import Random
+
+import planted
+import pytest
+from course import FUNCTIONS
+from marks import drawn, mark, names
+
+from perceptutor.grader.answers import read_answers
+from perceptutor.grader.code_files import find_code
+from perceptutor.grader.copies import find_copies, fingerprint, fingerprints
+from perceptutor.grader.functions import mark_functions
+from perceptutor.grader.result import Result, Status
+from perceptutor.grader.sandbox import Limits, Sandbox
+from perceptutor.problems.sheet import Item, Sheet
+from perceptutor.templates.starters import answers_txt
+
+pytestmark = pytest.mark.xdist_group("thousand")
+
+
+@cache
+def sheets():
+    return [drawn("learnp-trace", seed) for seed in range(1000)]
+
+
+def test_every_sheet_tells_the_five_mistakes_apart_with_equal_work():
+    for problem in sheets():
+        traces = [planted.trace(problem, [name]) for name in ["none", *planted.FIVE]]
+        assert traces[0] == problem.key.answers
+        assert all(one != other for one, other in combinations(traces, 2))
+        assert all(mark(problem, trace).slips > 1 for trace in traces[1:])
+        assert sum(traces[0][f"e{k}"] != 0 for k in range(1, 7)) in (3, 4)
+        assert max(abs(x) for p in problem["inputs"] for x in p) <= 3
+
+
+def test_planted_mistakes_are_named_and_keep_some_credit():
+    rng, named, shown = Random(1), 0, 0
+    for problem in sheets():
+        made = rng.choice(planted.FIVE + planted.MORE)
+        verdict = mark(problem, planted.trace(problem, [made]))
+        shown += verdict.credit < 1
+        named += names(verdict) == [made]
+        if made in planted.FIVE:
+            assert 0.4 <= verdict.credit <= 0.9
+        right = mark(problem, planted.trace(problem))
+        assert (right.credit, names(right)) == (1, [])
+    assert shown > 980
+    assert named >= 0.99 * shown
+
+
+def test_two_mistakes_at_once_are_named_when_nothing_else_explains_the_work():
+    both = ["error-reversed", "bias-not-updated"]
+    found = [names(mark(p, planted.trace(p, both))) for p in sheets()[:100]]
+    assert all(one in (both, []) for one in found)
+    assert found.count(both) > 90
+
+
+def result(student, problem, answers):
+    sheet = Sheet("", [Item(problem)])
+    typed = read_answers({"answers.txt": answers_txt(sheet, [answers]).encode()}, sheet.fields)
+    verdict = mark(problem, answers)
+    right, unexplained = fingerprints(sheet, typed, [verdict])
+    return Result(student, Status.GRADED, 0, 0, [], right=right, unexplained=unexplained), verdict
+
+
+def keys():
+    return {str(i): {"1": fingerprint(p, p.key.answers)} for i, p in enumerate(sheets())}
+
+
+def test_a_slip_costs_little_and_is_neither_named_nor_taken_for_copying():
+    rng = Random(2)
+    slips = [planted.trace(p, slip=planted.random_slip(p, rng)) for p in sheets()]
+    marked = [result(str(i), p, slips[i]) for i, p in enumerate(sheets())]
+    assert all(0.85 <= verdict.credit < 1 for _, verdict in marked)
+    assert sum(bool(verdict.mistakes) for _, verdict in marked) <= 10
+    assert not find_copies([one for one, _ in marked], keys())
+
+
+def test_every_copy_is_flagged_with_its_source():
+    unique = {}
+    for student, key in keys().items():  # `generate` draws again when two keys are the same
+        unique.setdefault(key["1"], student)
+    students = [int(student) for student in unique.values()]
+    pairs = list(zip(students, students[1:] + students[:1], strict=True))
+    copied = [result(str(i), sheets()[i], sheets()[j].key.answers)[0] for i, j in pairs]
+    evidence = find_copies(copied, {str(i): keys_of for i, keys_of in _own(students)})
+    assert all(f"sheet of {j}." in evidence[str(i)][0] for i, j in pairs)
+
+
+def _own(students):
+    every = keys()
+    return [(i, every[str(i)]) for i in students]
+
+
+def test_planted_bugs_are_named_in_every_coding_style():
+    """24 assignments, 14 programs, 3 styles: 1,008 submissions."""
+    named = total = 0
+    with Sandbox(Limits(), trust=True) as sandbox:
+        for seed in range(24):
+            problems = [drawn("code", seed, function=name) for name in FUNCTIONS]
+            for style, bugs in product(planted.STYLES, [[], *([bug] for bug in planted.BUGS)]):
+                code = find_code({"homework.py": planted.code(style, *bugs).encode()}, FUNCTIONS)
+                verdicts, _ = mark_functions(sandbox, code, problems)
+                found = {name for verdict in verdicts for name in names(verdict)}
+                if bugs:
+                    assert min(verdict.credit for verdict in verdicts) < 1
+                    total, named = total + 1, named + (found == set(bugs))
+                else:
+                    assert ([verdict.credit for verdict in verdicts], found) == ([1] * 4, set())
+    assert named >= 0.99 * total

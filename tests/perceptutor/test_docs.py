@@ -1,0 +1,81 @@
+"""The manual's examples run, and its generated page is current."""
+
+import re
+import shlex
+import tomllib
+from pathlib import Path
+
+import pytest
+from course import Course, answers_text, run
+
+from perceptutor import listing
+from perceptutor.settings import EVERY_PROBLEM, TOP
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/instructors.md"])
+def test_the_commands_run(page, tmp_path):
+    lines = [line for block in blocks(page, "sh") for line in block.splitlines()]
+    commands = [
+        shlex.split(line, comments=True) for line in lines if line.startswith("perceptutor")
+    ]
+    assert commands
+    for _, *arguments in commands:
+        assert run(*arguments, cwd=tmp_path).stdout
+
+
+def test_the_instructors_examples_work_together(tmp_path):
+    (settings,), (overrides,) = (blocks("docs/instructors.md", form) for form in ("toml", "csv"))
+    course = Course.create(tmp_path, settings, ["s001", "s002", "s003"])
+    course.write("overrides.csv", overrides)
+    for student, sheet in course.sheets().items():
+        course.hand_in(student, {"answers.txt": answers_text(sheet)})
+    results = course.grade()
+    assert (results["s001"]["problems"][1]["score"], results["s002"]["score"]) == (8.5, 20)
+    assert all(
+        f"`{name}`" in (ROOT / "docs/instructors.md").read_text() for name in TOP | EVERY_PROBLEM
+    )
+
+
+def test_an_instructors_own_kinds(tmp_path):
+    students = [f"s{i}" for i in range(8)]  # enough to be spread over processes
+    course = Course.create(
+        tmp_path, "".join(blocks("docs/authors.md", "toml")), students, generate=False
+    )
+    hebb, energy = blocks("docs/authors.md", "python")
+    course.write("energy.py", energy)
+    course.write("hebb.py", hebb.replace("(-1) ** q", "1 / 0"))
+    assert "hebb.py, line 7: ZeroDivisionError" in course.run("generate", status=2).stderr
+    course.write("hebb.py", hebb.replace("$WW <-", "$Wp <-"))
+    assert "hebb" in course.run("preview", status=2).stderr
+    course.write("hebb.py", hebb)
+    course.run("generate")
+    course.run("solutions")
+    course.run("grade", course.folder / "solutions")
+    assert {result["score"] for result in course.results().values()} == {20}
+
+    P = [[int(x) for x in p] for p in course.sheets()["s0"]["problems"][0]["given"]["inputs"]]
+    sums = [f"1.W{k} = {[sum(column) for column in zip(*P[:k], strict=True)]}" for k in (1, 2, 3)]
+    course.hand_in("s0", {"answers.txt": "\n".join(sums)})
+    assert course.grade()["s0"]["problems"][0]["mistakes"] == ["target-left-out"]
+
+
+def test_the_catalogue_is_current():
+    """To bring it up to date: python -m perceptutor.listing > docs/catalogue.md"""
+    assert (ROOT / "docs/catalogue.md").read_text() == listing.markdown()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    text = page.read_text()
+    assert text.startswith("# ")
+    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
+        assert (page.parent / target).exists(), target
+    for settings in re.findall(r"```toml\n(.*?)```", text, re.DOTALL):
+        assert tomllib.loads(settings)

@@ -1,0 +1,248 @@
+"""Generate, solve, grade and report, through the command."""
+
+import csv
+import io
+import json
+import re
+import shutil
+import sqlite3
+
+import planted
+import pytest
+from course import CODE, DESIGN, TRACE, Course, answers_text, run
+from pypdf import PdfReader
+
+from perceptutor.cli import TOPICS
+from perceptutor.templates.plain import plain_text
+
+BOOK_TRACE = (
+    TRACE
+    + "[problem.given]\ninputs = [[2, 2], [1, -2], [-2, 2], [-1, 1]]\ntargets = [0, 1, 0, 1]\n"
+)
+STUDENTS = ("ann", "bob", "cat")
+
+
+@pytest.fixture(scope="module")
+def generated(tmp_path_factory):
+    return Course.create(tmp_path_factory.mktemp("main"), DESIGN + TRACE + CODE, STUDENTS)
+
+
+@pytest.fixture
+def course(generated, tmp_path):
+    return generated.copy(tmp_path)
+
+
+def snapshot(folder):
+    return {str(p.relative_to(folder)): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+def test_the_demo_shows_each_kind_of_feedback(tmp_path):
+    said = run("demo", tmp_path / "demo").stdout
+    demo = Course(tmp_path / "demo")
+    results = demo.results()
+    assert "simulated" in said
+    assert all((demo.folder / p).is_file() for p in re.findall(r"demo/(\S+\.(?:html|pdf))", said))
+    statuses = {student: r["status"] for student, r in results.items() if r["status"] != "graded"}
+    assert statuses == {"s10": "missing", "s13": "held"}
+    assert results["s01"]["score"] == results["s06"]["score"] == 70
+    assert results["s02"]["problems"][1]["mistakes"] == ["strict-threshold"]
+    assert results["s08"]["problems"][6]["mistakes"] == ["no-epoch-cap"]
+    assert "s01" in results["s09"]["review"][0]
+    assert "s01" not in plain_text(demo.feedback("s09"))
+    assert "NameError" in demo.feedback("s07")
+    assert "about " in demo.feedback("s14")
+    assert "It gets the ringed points wrong" in demo.feedback("s03")
+    report = demo.read("class.html")
+    assert all(word in report for word in ("strict-threshold", "feedback/s13.html", "sheet of s01"))
+    assert "is not empty" in run("demo", demo.folder, status=2).stderr
+
+
+@pytest.mark.parametrize("topic", TOPICS)
+def test_each_ready_assignment_works_as_it_is(topic, tmp_path):
+    course = Course(tmp_path / "hw")
+    course.run("init", "--topic", topic)
+    assert "cannot tell" not in course.run("generate").stdout
+    course.run("solutions")
+    course.run("grade", course.folder / "solutions")
+    assert all(r["score"] == r["out_of"] > 0 and not r["review"] for r in course.results().values())
+    course.run("grade", course.folder / "handouts")
+    assert {(r["status"], r["score"]) for r in course.results().values()} == {("graded", 0)}
+
+
+def test_preview_stores_nothing_and_init_overwrites_nothing(tmp_path):
+    course = Course(tmp_path / "hw")
+    course.run("init")
+    course.run("preview")
+    assert {p.name for p in course.folder.iterdir()} == {"assignment.toml", "roster.csv", "preview"}
+    assert (
+        "Design a neuron"
+        in PdfReader(course.folder / "preview/solution.pdf").pages[0].extract_text()
+    )
+    assert "exists already" in course.run("init", status=2).stderr
+
+
+def test_generating_again_changes_no_sheet_and_adds_new_students(course):
+    sheets, files = course.sheets(), snapshot(course.folder / "handouts")
+    course.write("roster.csv", course.read("roster.csv").replace("\n", "\nabe,Abe,\n", 1))
+    assert "generate" in course.run("grade", status=2).stderr
+    shutil.rmtree(course.folder / "handouts" / "bob")
+    course.run("generate")
+    assert course.sheets().items() > sheets.items()
+    assert snapshot(course.folder / "handouts").items() > files.items()
+
+
+def test_sheets_depend_on_the_folders_secret(course, tmp_path):
+    twin = Course.create(tmp_path / "twin", course.read("assignment.toml"), STUDENTS)
+    ours, theirs = course.sheets()["ann"], twin.sheets()["ann"]
+    assert ours["sheet"] != theirs["sheet"]
+    assert ours["problems"][1]["given"] != theirs["problems"][1]["given"]
+    (secret,) = (
+        sqlite3.connect(course.folder / "record.db").execute("SELECT * FROM secret").fetchone()
+    )
+    everything = b"".join(snapshot(course.folder / "handouts").values())
+    assert secret not in everything
+    assert secret.hex().encode() not in everything
+
+
+def test_the_published_trace_through_given_and_solve(tmp_path):
+    problem = Course.create(tmp_path, BOOK_TRACE).sheets()["ann"]["problems"][0]
+    assert problem["given"]["W"] == ["0", "0"]
+    assert [problem["answers"][name] for name in ("W1", "b1", "W6", "b6")] == [
+        ["-2", "-2"],
+        "-1",
+        ["-2", "-3"],
+        "1",
+    ]
+    numbers = [
+        "--inputs",
+        "[2 2; 1 -2; -2 2; -1 1]",
+        "--targets",
+        "0,",
+        "1,",
+        "0,",
+        "1",
+        "--b",
+        "-0",
+    ]
+    assert (
+        json.loads(run("solve", "learnp-trace", *numbers, "--json").stdout)["answers"]
+        == problem["answers"]
+    )
+    assert "W = [0 0] + (−1) ⋅ [2 2] = [−2 −2]" in run("solve", "learnp-trace", *numbers).stdout
+    assert "Did you mean steps?" in run("solve", "learnp-trace", "--stepz", "2", status=2).stderr
+
+
+def test_reports_and_what_missing_or_held_students_see(course):
+    sheets = course.sheets()
+    course.hand_in(
+        "ann", {"answers.txt": answers_text(sheets["ann"]), "homework.py": planted.code("loops")}
+    )
+    course.hand_in("bob", {"answers.txt": answers_text(sheets["ann"])})
+    results = course.grade()
+    rows = list(csv.reader(io.StringIO(course.read("grades.csv"))))
+    assert [row[:5] for row in rows] == [
+        ["id", "name", "status", "score", "out_of"],
+        ["ann", "Student Ann", "graded", "60", "60"],
+        ["bob", "Student Bob", "held", "", "60"],
+        ["cat", "Student Cat", "missing", "0", "60"],
+    ]
+    assert all(len(result["problems"]) == 6 for result in results.values())
+    assert "the sheet of ann" in results["bob"]["review"][0]
+    for student in ("bob", "cat"):
+        page = plain_text(course.feedback(student))
+        assert "[" not in page
+        assert not re.search(r"\bann\b", page.lower())
+
+
+def test_hint_pages_hold_no_answer(tmp_path):
+    """The given numbers are odd enough that any value of the key would stand out."""
+    numbers = "[problem.given]\ninputs = [[211, 307], [401, -503]]\ntargets = [0, 1]\n"
+    settings = (
+        'feedback = "hints"\n' + TRACE + numbers + "W = [17, 29]\nb = 7000\n" + DESIGN + numbers
+    )
+    course = Course.create(tmp_path, settings + CODE, ["ann"])
+    trace, design, *_ = course.sheets()["ann"]["problems"]
+    wrong = "1.n1 = 5\n1.a1 = 1\n1.W1 = [1, 1]\n2.W = [3, 5]\n2.b = 2\n2.n = [1, 1]\n2.a = [1, 1]\n"
+    course.hand_in(
+        "ann", {"answers.txt": wrong, "homework.py": planted.code("numpy", "error-reversed")}
+    )
+    course.grade()
+    hints = course.feedback("ann")
+    course.write("assignment.toml", course.read("assignment.toml").replace("hints", "full"))
+    course.run("grade")
+    full = course.feedback("ann")
+    answers = {*re.findall(r"\d{3,}", json.dumps(trace["answers"])), "2170", "1310"}
+    assert all(answer in plain_text(full) for answer in answers)
+    assert not answers & set(
+        re.findall(r"\d+", hints.split("</style>")[1].split("<svg")[0] + plain_text(hints))
+    )
+    assert ("should return" in full, "np.array" in full) == (True, True)
+    assert ("should return" in hints, "np.array" in hints) == (False, False)
+    assert "error-reversed" in hints
+    assert "at step 1" in hints
+
+
+def test_text_stays_text(tmp_path):
+    nasty = '#panic("x") $ * <b>bold</b> \\ {{ 7*7 }}'
+    course = Course.create(
+        tmp_path, f"title = '{nasty}'\n{DESIGN}intro = '{nasty}'\n", (), generate=False
+    )
+    quoted = nasty.replace('"', '""')
+    course.write("roster.csv", f'id,name\n../up,"={quoted}"\nb,\U00016fa0\U000f0000 X\n')
+    assert "names of b" in course.run("generate").stdout
+    (handout,) = (p for p in (course.folder / "handouts").iterdir() if p.name != "b")
+    assert (
+        PdfReader(handout / "sheet.pdf").pages[0].extract_text().count('panic("x") $ * <b>bold</b>')
+        >= 3
+    )
+    course.hand_in("b", {"answers.txt": "1.W = <script>alert(1)</script>\n<img src=x>\n"})
+    course.grade()
+    for page in (
+        course.feedback("b"),
+        course.read("class.html"),
+        (handout / "sheet.html").read_text(),
+    ):
+        assert not re.search("<b>|<script>alert|<img src=x", page)
+    assert "&lt;script&gt;alert(1)" in course.feedback("b")
+    assert not any(
+        cell.startswith("=")
+        for row in csv.reader(io.StringIO(course.read("grades.csv")))
+        for cell in row
+    )
+
+
+def test_a_problem_can_reuse_an_earlier_problems_points(tmp_path):
+    course = Course.create(tmp_path, DESIGN + TRACE + "points_from = 1\nconverge = true\n")
+    for sheet in course.sheets().values():
+        design, trace = (problem["given"] for problem in sheet["problems"])
+        assert design.items() < trace.items()
+
+
+def test_options_that_hide_mistakes_are_reported_not_looped_on(tmp_path):
+    course = Course.create(tmp_path, TRACE + "steps = 1\n", generate=False)
+    assert "Problem 1: with these options" in course.run("generate").stdout
+
+
+def test_no_two_sheets_in_a_class_of_a_thousand_share_a_key(tmp_path):
+    from perceptutor.assignment import Assignment
+    from perceptutor.generating import draw_missing
+    from perceptutor.record import open_record
+    from perceptutor.settings import read_settings
+
+    course = Course.create(tmp_path, TRACE, [f"s{i}" for i in range(1000)], generate=False)
+    with open_record(course.folder, create=True) as record:
+        _, new, warnings = draw_missing(
+            Assignment(course.folder, read_settings(course.folder), {}), record, (), False
+        )
+    assert (new, warnings) == (1000, [])
+    assert (
+        len({json.dumps(sheet["problems"][0]["answers"]) for sheet in course.sheets().values()})
+        == 1000
+    )
+
+
+def test_kinds_lists_every_option(tmp_path):
+    said = run("kinds").stdout
+    assert all(word in said for word in ("learnp-trace", "steps = 6", "given.inputs", "code train"))
+    run("kinds", "--html", tmp_path / "kinds.html")
+    assert "Four classes, two neurons" in (tmp_path / "kinds.html").read_text()

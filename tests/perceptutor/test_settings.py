@@ -1,0 +1,134 @@
+"""Mistakes in assignment.toml get the file, the place and the remedy."""
+
+from datetime import UTC, datetime, timedelta, timezone
+from zoneinfo import ZoneInfo
+
+import pytest
+from course import DESIGN, TRACE, Course
+from sympy import Rational
+
+from perceptutor.dates import days_late, read_deadline
+from perceptutor.errors import BadInput
+from perceptutor.settings import read_settings
+
+GIVEN = "[problem.given]\n"
+XOR = GIVEN + "inputs = [[0, 0], [0, 1], [5, 5], [1, 0], [1, 1]]\ntargets = [0, 1, 0, 1, 0]\n"
+
+
+def read(tmp_path, text, encoding="utf-8"):
+    (tmp_path / "assignment.toml").write_text(text, encoding=encoding)
+    return read_settings(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ('titel = "x"\n' + TRACE, "line 1: titel is not a setting here. Did you mean title?"),
+        ('textbook = "hagen"\n' + TRACE, "Did you mean hagan?"),
+        ('title = “x”\n', "straight quotes"),
+        ('title = "x"\n', "[[problem]]"),
+        ('[problem]\nkind = "code"', "double brackets"),
+        ("[[problem]]\npoints = 1", "needs a kind"),
+        (TRACE + '[[problem]]\nkind = "learnp-trase"', "line 4, problem 2: there is no kind"),
+        ('[[problem]]\nkind = "code"', "say which function"),
+        ('[[problem]]\nkind = "code"\nfunction = "trian"', "Did you mean train?"),
+        ('[[problem]]\nkind = "code"\nfunction = "sim"\n' * 2, "line 6, problem 2: sim is already"),
+        (TRACE + "stepz = 2", "line 3, problem 1: stepz is not a setting here. Did you mean steps?"),
+        (TRACE + "steps = 0", "whole number from 1 to 40"),
+        (TRACE + "steps = 2.5", "whole number"),
+        (TRACE + "steps = true", "must hold numbers"),
+        (TRACE + "rate = 0", "positive"),
+        (TRACE + "rate = nan", "rate holds"),
+        (TRACE + "points = -1", "points must be"),
+        (TRACE + 'bias = "maybe"', "true or false"),
+        (TRACE + 'title = "x"', "Move it above"),
+        (TRACE + "inputs = [[1]]", "under [problem.given]"),
+        (TRACE + "points_from = 1", "earlier problem"),
+        (TRACE + GIVEN + "inputs = [[1, 2]]", "lack targets"),
+        (TRACE + GIVEN + "inputs = [[1, 2], [1]]\ntargets = [0, 1]", "line 4, problem 1: the rows"),
+        (TRACE + GIVEN + "inputs = [[1, 2]]\ntargets = [0, 1]", "2 entries where inputs calls for 1"),
+        (TRACE + GIVEN + "inputs = [[1, 2]]\ntargets = [-1]", "targets are 0 and 1"),
+        (TRACE + GIVEN + "inputs = [[1, 2]]\ntargets = [1]\nW = [[1, 1]]", "W does not match"),
+        (TRACE + GIVEN + 'inputs = [["9^9^9^9", 2]]\ntargets = [1]', "inputs holds"),
+        (TRACE + GIVEN + "inputs = [[1]]\ntargets = [1]\nsteps = 2", "above [problem.given]"),
+        (TRACE + "converge = true\n" + XOR, "not converged"),
+        (DESIGN + XOR, "no neuron gives [0, 0] → 0, [0, 1] → 1, [1, 0] → 1, [1, 1] → 0"),
+        (DESIGN + GIVEN + "inputs = [[1], [2]]\ntargets = [1, 1]", "nothing to separate"),
+        ('[[problem]]\nkind = "four-classes"\n' + GIVEN + "inputs = [[1], [2], [3], [4]]\nclasses = [1, 2, 3, 4]", "cannot separate"),
+        ("deadline = 2027-01-15 23:59:00\n" + TRACE, "no time zone"),
+        ('timezone = "America/New York"\n' + TRACE, "Did you mean America/New_York?"),
+        ("[convention]\nlow = 5\n" + TRACE, "line 2: low must be"),
+        ('[convention]\ninput_symbol = "$x"\n' + TRACE, "must be letters"),
+        ("a = " + "[" * 5000, "cannot be read"),
+    ],
+)  # fmt: skip
+def test_refusals(text, said, tmp_path):
+    with pytest.raises(BadInput) as refusal:
+        read(tmp_path, text)
+    assert said in str(refusal.value)
+    assert "assignment.toml" in str(refusal.value)
+
+
+def test_unsolvable_numbers_stop_the_command_before_anything_is_written(tmp_path):
+    course = Course.create(tmp_path, DESIGN + XOR, generate=False)
+    assert "not linearly separable" in course.run("generate", status=2).stderr
+    assert sorted(p.name for p in course.folder.iterdir()) == ["assignment.toml", "roster.csv"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_numbers_are_exact_however_the_file_is_saved(encoding, tmp_path):
+    text = (
+        'title = "Übung"\r\n' + TRACE + "rate = 0.1\n" + GIVEN + 'inputs = [["1/3"]]\ntargets = [0]'
+    )
+    settings = read(tmp_path, text, encoding)
+    assert settings.title == "Übung"
+    assert settings.entries[0].slot.problem.key.answers["W1"] == [Rational(-1, 30)]
+
+
+def test_a_part_of_the_convention_can_be_overridden(tmp_path):
+    text = (
+        "[convention]\nat_zero = 0\n"
+        + TRACE
+        + TRACE
+        + 'textbook = "tlu"\n[problem.convention]\nband = 0.5'
+    )
+    first, second = (entry.slot.problem.book for entry in read(tmp_path, text).entries)
+    assert [first.step(0), second.step(Rational(1, 2)), second.step(1)] == [0, -1, 1]
+
+
+NEW_YORK = ZoneInfo("America/New_York")
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "2027-01-15 23:59",
+        "1/15/2027 23:59",
+        "15.01.2027 23:59",
+        "15 Jan 2027 11:59 pm",
+        "2027-01-16T04:59Z",
+        "2027-01-15",
+    ],
+)
+def test_deadlines_as_people_type_them(typed):
+    assert read_deadline(typed, NEW_YORK).replace(second=0) == datetime(
+        2027, 1, 16, 4, 59, tzinfo=UTC
+    )
+
+
+@pytest.mark.parametrize(
+    "typed", ["01/02/2027", "15 January", "Friday", "soon", "2027-01-15 23:59 CST"]
+)
+def test_ambiguous_deadlines_are_refused(typed):
+    with pytest.raises(ValueError, match="Write it as|offset"):
+        read_deadline(typed, NEW_YORK)
+
+
+@pytest.mark.parametrize(
+    ("seconds", "days"), [(-9999, 0), (59, 0), (60, 1), (86_459, 1), (86_460, 2)]
+)
+def test_lateness_starts_when_the_deadlines_minute_ends(seconds, days):
+    deadline = read_deadline("2027-01-15 23:59", NEW_YORK)
+    moment = deadline + timedelta(seconds=seconds)
+    assert days_late(moment.replace(tzinfo=None), deadline, NEW_YORK) == days
+    assert days_late(moment.astimezone(timezone(timedelta(hours=9))), deadline, NEW_YORK) == days
