@@ -82,6 +82,14 @@ def _start(worker: Worker[Any, Any], assignment: Assignment) -> None:
     _do = stack.enter_context(worker(assignment))
     Finalize(None, stack.close, exitpriority=0)
 
+    def stop(*_: object) -> None:
+        try:
+            stack.close()
+        finally:
+            os._exit(1)
+
+    signal.signal(signal.SIGTERM, stop)
+
 
 def _die_with_parent() -> None:
     if parent := multiprocessing.parent_process():

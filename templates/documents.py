@@ -20,7 +20,7 @@ from perceptutor.templates import maths
 from perceptutor.templates.drawings import Drawing, draw
 from perceptutor.templates.maths import Typst, string
 from perceptutor.templates.typeset import Html, printable, to_html, to_pdf
-from perceptutor.templates.web import compiled_templates, macro, points, render
+from perceptutor.templates.web import CompiledTemplates, macro, points, render
 
 PAPERS = {"letter": "us-letter", "a4": "a4"}
 
@@ -49,7 +49,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
-        bytecode_cache=compiled_templates(),
+        bytecode_cache=CompiledTemplates(),
     )
     environment.filters |= {
         "maths": maths.maths, "column": maths.column, "bracketed": maths.bracketed,

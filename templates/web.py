@@ -1,16 +1,20 @@
 """The jinja2 environment for HTML and SVG, in which everything is escaped."""
 
+import os
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
+import jinja2
 from jinja2 import (
-    BytecodeCache,
     Environment,
     FileSystemBytecodeCache,
     PackageLoader,
     StrictUndefined,
 )
+from jinja2.bccache import Bucket
+from platformdirs import user_cache_dir
 
 from perceptutor.solutions.notation import show
 
@@ -23,10 +27,20 @@ def points(x: float) -> str:
     return "1 point" if x == 1 else f"{score(x)} points"
 
 
-@cache
-def compiled_templates() -> BytecodeCache:
+class CompiledTemplates(FileSystemBytecodeCache):
     """Compiling the templates takes longer than a small command's own work."""
-    return FileSystemBytecodeCache(pattern="perceptutor-1-%s.cache")
+
+    def __init__(self) -> None:
+        super().__init__(user_cache_dir("perceptutor", version=jinja2.__version__))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):  # without the cache we are only slower
+            os.makedirs(self.directory, mode=0o700, exist_ok=True)
+            super().dump_bytecode(bucket)
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().load_bytecode(bucket)
 
 
 @cache
@@ -38,7 +52,7 @@ def environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
-        bytecode_cache=compiled_templates(),
+        bytecode_cache=CompiledTemplates(),
     )
     pages.filters |= {"show": show, "score": score, "points": points}
     pages.globals |= {"zip": zip}
