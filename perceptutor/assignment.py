@@ -49,7 +49,8 @@ class Assignment:
         ]
         s = self.settings
         due = spell(s.deadline) if s.deadline else ""
-        return Sheet(s.title, items, stored.code, student.id, student.name, due, s.paper)
+        limits = s.time_limit, s.memory_limit
+        return Sheet(s.title, items, stored.code, student.id, student.name, due, s.paper, *limits)
 
     def stamp(self, *more: object) -> str:
         """Changes whenever something made from the settings and from `more` might."""

@@ -23,6 +23,8 @@ class Sheet:
     name: str = ""
     due: str = ""
     paper: str = "letter"
+    time_limit: float = 2  # CPU seconds for each function
+    memory_limit: int = 1024  # megabytes
 
     @property
     def problems(self) -> list[Problem]:

@@ -173,6 +173,6 @@ def both_formats(sheet: Sheet, solved: bool = False, bare: bool = False) -> tupl
     return on_paper.pdf(), on_screen.html()
 
 
-def web_page(sheet: Sheet, html: Html, solved: bool) -> str:
+def web_page(sheet: Sheet, html: Html, solved: bool, **more: str) -> str:
     """A self-contained page around a document's HTML."""
-    return render("solution.html" if solved else "sheet.html", sheet=sheet, html=html)
+    return render("solution.html" if solved else "sheet.html", sheet=sheet, html=html, **more)

@@ -2,15 +2,24 @@
 
 from perceptutor.problems.sheet import Sheet
 from perceptutor.templates.documents import both_formats, web_page
+from perceptutor.templates.examples import pytest_file
+from perceptutor.templates.notebook import notebook
+from perceptutor.templates.outline import outline_line, tasks
 from perceptutor.templates.starters import answers_txt, homework_py
 
 
 def handout(sheet: Sheet) -> dict[str, bytes]:
     """Nothing here may be made from the key."""
     pdf, html = both_formats(sheet)
-    texts = {"sheet.html": web_page(sheet, html, solved=False), "answers.txt": answers_txt(sheet)}
+    blank, outline = answers_txt(sheet), outline_line(sheet)
+    texts = {
+        "sheet.html": web_page(sheet, html, solved=False, blank=blank, outline=outline),
+        "answers.txt": blank,
+        "homework.ipynb": notebook(sheet, html.body, outline),
+    }
     if sheet.coded:
         texts["homework.py"] = homework_py(sheet)
+        texts["test_homework.py"] = pytest_file(tasks(sheet), outline)
     return {"sheet.pdf": pdf} | {name: text.encode() for name, text in texts.items()}
 
 

@@ -3,6 +3,7 @@
 import re
 import textwrap
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 from itertools import groupby
@@ -10,21 +11,8 @@ from itertools import groupby
 WIDTH = 96
 UNSEEN = {"head", "style", "script", "svg", "figure", "button"}
 VOID = {"br", "input", "meta", "mspace", "img"}
-BLOCKS = {
-    "html",
-    "body",
-    "main",
-    "header",
-    "div",
-    "p",
-    "ul",
-    "ol",
-    "table",
-    "pre",
-    "h1",
-    "h2",
-    "h3",
-}
+HEADINGS = {"h1", "h2", "h3"}
+BLOCKS = {"html", "body", "main", "header", "div", "p", "ul", "ol", "table", "pre", *HEADINGS}
 RAISED = str.maketrans("0123456789T−+", "⁰¹²³⁴⁵⁶⁷⁸⁹ᵀ⁻⁺")
 LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
@@ -34,6 +22,14 @@ class Node:
     tag: str
     attributes: dict[str, str | None] = field(default_factory=dict)
     children: list["Node | str"] = field(default_factory=list)
+
+    @property
+    def classes(self) -> list[str]:
+        return (self.attributes.get("class") or "").split()
+
+    @property
+    def text(self) -> str:
+        return "".join(c if isinstance(c, str) else c.text for c in self.children)
 
     def find(self, *tags: str) -> list["Node"]:
         nodes = [child for child in self.children if isinstance(child, Node)]
@@ -64,37 +60,64 @@ def parse(html: str) -> Node:
     return tree.open[0]
 
 
+class Writer:
+    """Walks a page's blocks and lays them out for a terminal. Markdown overrides the layout."""
+
+    def write(self, html: str) -> str:
+        return re.sub(r"\n{3,}", "\n\n", self.block(parse(html))).strip("\n") + "\n"
+
+    def block(self, node: Node) -> str:
+        if node.tag == "table":
+            rows = [[self.line(c.children) for c in r.find("td", "th")] for r in node.find("tr")]
+            return self.table(rows, headed=bool(node.find("th")))
+        if node.tag == "pre":
+            return textwrap.indent(node.text, "    ")
+        if node.tag in ("ul", "ol"):
+            items = [self.block(item) for item in node.find("li")]
+            return self.items(items, ordered=node.tag == "ol")
+        parts: list[str] = []
+        for is_block, run in groupby(node.children, _is_block):
+            if is_block:
+                parts += [self.block(child) for child in run if isinstance(child, Node)]
+            else:
+                parts.append(self.paragraph(self.line(run).removesuffix(";")))
+        parts = [part for part in parts if part.strip()]
+        if node.tag in HEADINGS:
+            return self.heading(" ".join(parts), int(node.tag[1]))
+        return self.working(parts) if "working" in node.classes else "\n\n".join(parts)
+
+    def line(self, nodes: Iterable[Node | str]) -> str:
+        return " ".join("".join(map(self.inline, nodes)).split())
+
+    def inline(self, node: Node | str) -> str:
+        return _inline(node)
+
+    def paragraph(self, words: str) -> str:
+        return textwrap.fill(words, WIDTH, break_on_hyphens=False)
+
+    def heading(self, text: str, level: int) -> str:
+        return f"{text}\n{'-' * min(len(text), WIDTH)}" if level < 3 else text
+
+    def working(self, lines: list[str]) -> str:
+        return textwrap.indent("\n".join(lines), "    ")
+
+    def items(self, items: list[str], ordered: bool) -> str:
+        return "\n".join(
+            f"{f'({chr(97 + i)})' if ordered else '  -'} {textwrap.indent(item, '    ').lstrip()}"
+            for i, item in enumerate(items)
+        )
+
+    def table(self, rows: list[list[str]], headed: bool) -> str:
+        widths = [max(map(len, column)) for column in zip(*rows, strict=False)]
+        return "\n".join("  " + "   ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
 def plain_text(html: str) -> str:
-    return re.sub(r"\n{3,}", "\n\n", _block(parse(html))).strip("\n") + "\n"
+    return Writer().write(html)
 
 
-def _block(node: Node) -> str:
-    if node.tag == "table":
-        return _table(node)
-    if node.tag == "pre":
-        return textwrap.indent(_inline(node), "    ")
-    if node.tag in ("ul", "ol"):
-        bullets = (f"({chr(97 + i)})" if node.tag == "ol" else "  -" for i in range(10**6))
-        items = (textwrap.indent(_block(item), "    ").lstrip() for item in node.find("li"))
-        return "\n".join(f"{bullet} {item}" for bullet, item in zip(bullets, items, strict=False))
-    parts: list[str] = []
-    for is_block, run in groupby(node.children, lambda c: isinstance(c, Node) and c.tag in BLOCKS):
-        if is_block:
-            parts += [_block(child) for child in run if isinstance(child, Node)]
-        else:
-            words = " ".join("".join(map(_inline, run)).split()).removesuffix(";")
-            parts.append(textwrap.fill(words, WIDTH, break_on_hyphens=False))
-    is_working = "working" in (node.attributes.get("class") or "")
-    text = ("\n" if is_working else "\n\n").join(part for part in parts if part.strip())
-    if node.tag in ("h1", "h2"):
-        return f"{text}\n{'-' * min(len(text), WIDTH)}"
-    return textwrap.indent(text, "    ") if is_working else text
-
-
-def _table(node: Node) -> str:
-    rows = [[" ".join(_inline(c).split()) for c in r.find("td", "th")] for r in node.find("tr")]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=False)]
-    return "\n".join("  " + "   ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+def _is_block(node: Node | str) -> bool:
+    return isinstance(node, Node) and node.tag in BLOCKS
 
 
 def _inline(node: Node | str) -> str:
@@ -117,7 +140,7 @@ def _inline(node: Node | str) -> str:
         case "mtr":
             return "".join(parts).strip()
         case "mtable":
-            return "; ".join(parts) + "}" * (node.attributes.get("class") == "cases")
+            return "; ".join(parts) + "}" * ("cases" in node.classes)
         case "mfrac":
             return "/".join(map(_grouped, parts))
         case "msqrt":
@@ -130,8 +153,7 @@ def _inline(node: Node | str) -> str:
             return parts[0] + _script(parts[1], LOWERED, "_") + _script(parts[2], RAISED, "^")
         case "mspace" | "br":
             return " "
-    asked = node.attributes.get("class") == "asked"
-    return "".join(parts) + ("; " if asked else "")
+    return "".join(parts) + "; " * ("asked" in node.classes)
 
 
 def _grouped(text: str) -> str:

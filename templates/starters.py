@@ -1,26 +1,54 @@
 """The files that a student fills in, blank or with the key."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from perceptutor.problems.function import Function, function_of
 from perceptutor.problems.kind import Field, Problem, Values
 from perceptutor.problems.sheet import Sheet
 from perceptutor.solutions.notation import show
 
+OPTIONAL = " (leave it blank if it does not apply)"
+HOW_TO_TYPE = [
+    "# Type each answer after its = sign. Anything after a # is ignored.",
+    "# A number: -2 or 0.5 or 1/3.  A list: [2, -1].  A matrix, row by row: [[2, -1], [0, 3]].",
+]
+
 
 def describe(field: Field) -> str:
-    if field.choices:
-        return " or ".join(field.choices)
     match field.shape:
+        case _ if field.choices:
+            form = " or ".join(field.choices)
         case ():
             form = "a number"
         case (length,):
-            form = f"a list of {length} numbers" if length else "a list of numbers"
+            form = (
+                f"a list of {length} number{'s' * (length > 1)}" if length else "a list of numbers"
+            )
         case (rows, columns) if rows and columns:
             form = f"a {rows} by {columns} matrix"
         case _:
             form = "a matrix"
-    return f"{field.about}: {form}" if field.about else form
+    if field.digits:
+        form += f", to {field.digits} decimal place{'s' * (field.digits > 1)}"
+    about = " ".join(field.about.split())
+    return f"{about}{': ' * bool(about)}{form}{OPTIONAL * field.optional}"
+
+
+def described(name: str, comment: str) -> Field | None:
+    """The field that `describe` wrote this about, as far as reading an answer depends on it."""
+    about, _, form = comment.strip().removesuffix(OPTIONAL).rpartition(": ")
+    field = Field(name, about=about, optional=OPTIONAL in comment)
+    sizes = re.fullmatch(
+        r"a (?:number|(list of (?:(\d+) )?numbers?)|((?:(\d+) by (\d+) )?matrix))(?:, to .*)?", form
+    )
+    if not sizes:
+        words = tuple(form.split(" or "))
+        is_choice = len(words) > 1 and all(re.fullmatch(r"[a-z-]+", word) for word in words)
+        return replace(field, choices=words) if is_choice else None
+    lengths = sizes.group(4, 5) if sizes[3] else [sizes[2]] if sizes[1] else []
+    return replace(field, shape=tuple(int(length) if length else None for length in lengths))
 
 
 def answer_lines(number: int, problem: Problem, answers: Values | None = None) -> Iterator[str]:
@@ -37,12 +65,7 @@ def answer_lines(number: int, problem: Problem, answers: Values | None = None) -
 
 
 def answers_txt(sheet: Sheet, answers: list[Values] | None = None) -> str:
-    lines = [
-        "# Type each answer after its = sign. Anything after a # is ignored.",
-        "# A number: -2 or 0.5 or 1/3.  A list: [2, -1].  A matrix, row by row: [[2, -1], [0, 3]].",
-        "",
-        f"sheet = {sheet.code}",
-    ]
+    lines = [*HOW_TO_TYPE, "", f"sheet = {sheet.code}"]
     for i, problem in enumerate(sheet.problems):
         if problem.fields:
             lines += ["", f"# Problem {i + 1}. {problem.kind.title}"]
