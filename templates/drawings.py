@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from functools import singledispatch
 
+from perceptutor.problems.delay_line import DelayLine
 from perceptutor.problems.figures import Plot
-from perceptutor.templates import plot
+from perceptutor.templates import delay_line, plot
 from perceptutor.templates.web import render
 
 
@@ -24,3 +25,9 @@ def draw(figure: object, small: bool = False) -> Drawing:
 def _plot(figure: Plot, small: bool = False) -> Drawing:
     alt = plot.describe(figure)
     return Drawing(render("plot.svg", alt=alt, **plot.lay_out(figure, small)), alt)
+
+
+@draw.register
+def _delay_line(figure: DelayLine, small: bool = False) -> Drawing:
+    alt = delay_line.describe(figure)
+    return Drawing(render("delay-line.svg", alt=alt, **delay_line.lay_out(figure)), alt)
