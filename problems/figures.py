@@ -75,3 +75,13 @@ def plane(
         groups=[f"{caption or book.target_symbol + ' ='} {', '.join(map(str, g))}" for g in groups],
         axes=(f"{p}_1", f"{p}_2"),
     )
+
+
+@dataclass(frozen=True)
+class Network:
+    """Layers in abbreviated notation, in the book's symbols."""
+
+    book: Textbook
+    transfers: Sequence[str]  # a name for each layer, or "" to leave it open
+    sizes: Sequence[Number] = ()  # the inputs, then each layer's neurons; none where they are asked
+    bias: bool = True

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import singledispatch
 
 from perceptutor.problems.delay_line import DelayLine
-from perceptutor.problems.figures import Plot
-from perceptutor.templates import delay_line, plot
+from perceptutor.problems.figures import Network, Plot
+from perceptutor.templates import delay_line, network, plot
 from perceptutor.templates.web import render
 
 
@@ -31,3 +31,9 @@ def _plot(figure: Plot, small: bool = False) -> Drawing:
 def _delay_line(figure: DelayLine, small: bool = False) -> Drawing:
     alt = delay_line.describe(figure)
     return Drawing(render("delay-line.svg", alt=alt, **delay_line.lay_out(figure)), alt)
+
+
+@draw.register
+def _network(figure: Network, small: bool = False) -> Drawing:
+    alt = network.describe(figure)
+    return Drawing(render("network.svg", alt=alt, **network.lay_out(figure)), alt)
