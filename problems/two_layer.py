@@ -1,0 +1,162 @@
+"""Build XOR, parity or a region from two layers of threshold neurons."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+from math import atan2
+from random import Random
+from typing import Any
+
+from perceptutor.errors import Unsolvable
+from perceptutor.problems import designing, drawing, mistakes, two_layer_judging
+from perceptutor.problems.kind import Field, Given, Kind, Option, Problem, Solution, Values
+from perceptutor.solutions.exact import Matrix, entries, exact
+from perceptutor.solutions.rule import Rule, Write, outputs
+from perceptutor.solutions.two_layers import SEARCHED_SIZE, edges, fenced, fewest_slices, sliced
+
+MAX_POINTS, MAX_HIDDEN, MAX_COORDINATE = 16, 6, 1000
+CHECKED = 8  # points whose outputs the student works out
+DIRECTIONS = [(1, 0), (0, 1), (1, 1), (1, -1), (1, 2), (2, 1), (1, -2), (2, -1)]
+
+
+def _parity(problem: Problem, rng: Random) -> Values:
+    bits = 2 if problem["task"] == "xor" else problem["bits"]
+    levels, odd = [(problem.book.low, 1)] * bits, 1
+    if problem["shifted"]:
+        lows = [rng.randint(-4, 0) for _ in range(bits)]
+        levels, odd = [(low, low + rng.choice((2, 4))) for low in lows], rng.randint(0, 1)
+    patterns = list(product((0, 1), repeat=bits))
+    return {
+        "inputs": [[levels[j][high] for j, high in enumerate(pattern)] for pattern in patterns],
+        "targets": [problem.book.target(sum(pattern) % 2 == odd) for pattern in patterns],
+    }
+
+
+def _region(problem: Problem, rng: Random) -> Values:
+    def candidate() -> Matrix | None:
+        """A walk along easy directions, closed by one more edge."""
+        corners = [[rng.randint(-4, 4), rng.randint(-4, 4)]]
+        for dx, dy in rng.sample(DIRECTIONS, problem["sides"] - 1):
+            x, y = corners[-1]
+            steps = [k for k in range(-6, 7) if k and max(abs(x + k * dx), abs(y + k * dy)) <= 4]
+            if not steps:
+                return None
+            k = rng.choice(steps)
+            corners.append([x + k * dx, y + k * dy])
+        x, y = (sum(axis) / len(corners) for axis in zip(*corners, strict=True))
+        return sorted(corners, key=lambda p: atan2(p[1] - y, p[0] - x))
+
+    def tests(corners: Matrix) -> Iterator[bool]:
+        lines = edges(corners) or []
+        yield bool(lines)
+        yield all(max(abs(w_1), abs(w_2)) <= 3 for w_1, w_2, _ in lines)
+        yield all(max(axis) - min(axis) >= 4 for axis in zip(*corners, strict=True))
+        yield sum(bool(w_1 and w_2) for w_1, w_2, _ in lines) >= 2
+        yield all(b for _, _, b in lines)
+
+    return {"corners": drawing.best_draw(candidate, tests, tries=600)}
+
+
+def draw(problem: Problem, rng: Random) -> Values:
+    if problem["task"] == "region":
+        return _region(problem, rng)
+    _check_outside(problem)
+    return _parity(problem, rng)
+
+
+def _check_outside(problem: Problem) -> None:
+    if problem["outside"]:
+        raise Unsolvable('outside belongs to a region. Set task = "region", or remove it.')
+
+
+def complete(problem: Problem) -> Values:
+    if problem.given.keys() not in ({"corners"}, {"inputs", "targets"}):
+        raise Unsolvable("give either inputs and targets, or the corners of a region.")
+    if any(abs(x) > MAX_COORDINATE for x in entries(list(problem.given.values()))):
+        raise Unsolvable(f"a number is beyond ±{MAX_COORDINATE}. Scale the points down.")
+    if "corners" in problem.given:
+        if not 3 <= len(problem["corners"]) <= MAX_HIDDEN or not edges(problem["corners"]):
+            raise Unsolvable(
+                f"corners must go in order round a convex shape with 3 to {MAX_HIDDEN} sides. "
+                "List each corner once, with no three in a line."
+            )
+        return {}
+    _check_outside(problem)
+    P, targets = problem["inputs"], problem["targets"]
+    designing.check_targets(problem.book, targets)
+    if len(P) > MAX_POINTS or len(P[0]) not in SEARCHED_SIZE:
+        raise Unsolvable(f"give at most {MAX_POINTS} points, of up to {max(SEARCHED_SIZE)} inputs.")
+    if len(set(targets)) == 1:
+        raise Unsolvable("all the targets are the same, so there is nothing to separate.")
+    if len({(*p, t) for p, t in zip(P, targets, strict=True)}) > len(set(map(tuple, P))):
+        raise Unsolvable("one point is listed with both targets. Remove one of the two.")
+    return {}
+
+
+def solve(problem: Problem) -> Solution:
+    if "corners" in problem.given:
+        net = fenced(problem.book, edges(problem["corners"]) or [], problem["outside"])
+        return Solution({name: exact(value) for name, value in vars(net).items()})
+    slices = fewest_slices(problem["inputs"], [t == 1 for t in problem["targets"]])
+    if not slices or len(slices.cuts) > MAX_HIDDEN:
+        raise Unsolvable(
+            f"no {MAX_HIDDEN} parallel boundaries were found that separate these points. Use "
+            "fewer points, or give the corners of a region."
+        )
+    net = sliced(problem.book, slices)
+    return Solution({name: exact(value) for name, value in vars(net).items()}, slices)
+
+
+def fields(problem: Problem) -> list[Field]:
+    W1 = problem.design.answers["W1"]
+    asked = [
+        Field("W1", (len(W1), len(W1[0])), "one row for each hidden neuron", chosen=True),
+        Field("b1", (len(W1),), "the hidden biases", chosen=True),
+        Field("W2", (len(W1),), "the output neuron's weights", chosen=True),
+        Field("b2", (), "its bias", chosen=True),
+    ]
+    if checked := len(problem.get("inputs", [])[:CHECKED]):
+        asked += [
+            Field("a1", (len(W1), checked), "hidden outputs, one column for each point"),
+            Field("a2", (checked,), "the output for each point"),
+        ]
+    return asked
+
+
+def work(problem: Problem, write: Write, **swap: Any) -> None:
+    if "inputs" in problem.given:
+        rule = replace(Rule(problem.book), **swap)
+        codes = [
+            outputs(rule, problem["W1"], problem["b1"], p) for p in problem["inputs"][:CHECKED]
+        ]
+        a1 = write("a1", [list(row) for row in zip(*codes, strict=True)])
+        W2, b2 = [problem["W2"]], [problem["b2"]]
+        write("a2", [outputs(rule, W2, b2, code)[0] for code in zip(*a1, strict=True)])
+
+
+KIND = Kind(
+    "two-layer",
+    "Two layers of threshold neurons",
+    "Build XOR, parity or a region (an AND or OR of perceptrons) from two layers.",
+    options={
+        "task": Option("xor", "what to build", ("xor", "parity", "region")),
+        "bits": Option(3, "inputs, for parity", range(2, 5)),
+        "shifted": Option(True, "each sheet has its own low and high inputs, and may be negated"),
+        "sides": Option(3, "of a region", range(3, 6)),
+        "outside": Option(False, "fire outside the region, which takes an OR"),
+    },
+    given={
+        "inputs": Given("Q R", "one point a row", required=False),
+        "targets": Given("Q", "one for each point", required=False),
+        "corners": Given("K 2", "or those of a convex region, in order", required=False),
+    },
+    draw=draw,
+    complete=complete,
+    fields=fields,
+    solve=solve,
+    judge=two_layer_judging.judge,
+    work=work,
+    mistakes=(*two_layer_judging.MISTAKES, *mistakes.THRESHOLD, *mistakes.NET_INPUT),
+    judged_share=0.8,
+    any_numbers=True,
+)
