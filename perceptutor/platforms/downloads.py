@@ -20,6 +20,7 @@ from perceptutor.platforms.words import FILLER, fold, words
 __all__ = ["Download", "Submission", "open_download", "read_work"]
 
 People = dict[str, list[Entry]]  # by handle
+NOBODY = ""  # assigned to an entry that is to be passed over
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,8 @@ def _without_roster(people: People, assigned: Mapping[str, str]) -> Download:
     ids: dict[str, str] = {}
     work: dict[str, list[Entry]] = defaultdict(list)
     for handle, entries in people.items():
-        name = given.get(handle, handle)
-        work[ids.setdefault(fold(name), name)] += entries
+        if (name := given.get(handle, handle)) != NOBODY:
+            work[ids.setdefault(fold(name), name)] += entries
     return Download({one: partial(_load, entries, []) for one, entries in work.items()}, ())
 
 
@@ -79,7 +80,7 @@ def _share_out(people: People, index: Index, assigned: Mapping[str, str]) -> Dow
     unmatched = []
     doubts: dict[frozenset[str], str] = {}  # a set of students is visited once, however often named
     for handle, match in matches.items():
-        if match.owner:
+        if match.owner or wanted.get(handle) == NOBODY:
             continue
         entry = people[handle][0]
         if match.ids or match.stranger:
@@ -110,13 +111,13 @@ def _given(people: People, assigned: Mapping[str, str], unsure: set[str]) -> dic
     given = {}
     for piece, student_id in assigned.items():
         if whole := handles.get(fold(piece).rstrip("/")):
-            given[whole] = student_id
+            given[whole] = student_id.strip()
             continue
         # Assignments are remembered, so a mere piece never takes an entry from its sure owner.
         within = re.compile(rf"(?<![^\W_]){re.escape(fold(piece))}(?![^\W_])")
         found = {handle for name, handle in handles.items() if within.search(name)}
         if len(found) == 1 and found <= unsure:
-            given[found.pop()] = student_id
+            given[found.pop()] = student_id.strip()
     return given
 
 
@@ -139,7 +140,10 @@ def _how_to_assign(entry: Entry, suspects: list[frozenset[str]], wanted: str | N
         whose = f"may belong to {' or '.join(few)}" if few else "matches nobody on the roster"
     option = f"{entry.label.handle}=ID"
     quoted = shlex.quote(option) if re.search(r'["$`\\!]', option) else f'"{option}"'
-    return f"{entry.name} {whose}. To say whose it is, grade again with --assign {quoted}."
+    return (
+        f"{entry.name} {whose}. To say whose it is, grade again with --assign {quoted}, "
+        "or leave out the ID if it is nobody's."
+    )
 
 
 def _load(entries: list[Entry], doubts: list[str]) -> Submission:

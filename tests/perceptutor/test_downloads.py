@@ -240,9 +240,15 @@ def test_a_remembered_piece_takes_nothing_from_its_sure_owner(tmp_path):
     assert files(path, SAMS, {"Ann Roe": "s1"}) == {"s1": A}
 
 
+@pytest.mark.parametrize("students", [SAMS, None])
+def test_an_entry_can_be_assigned_to_nobody(tmp_path, students):
+    path = save(tmp_path / "in", {"Bob Roe/answers.txt": b"b", "s1/answers.txt": b"a"})
+    assert files(path, students, {"Bob Roe": ""}) == {"s1": A}
+
+
 def test_the_advised_option_is_safe_to_paste(tmp_path):
     (sentence,) = read(save(tmp_path / "in.zip", {"$(date) x/answers.txt": b"a"}), SAMS)[1]
-    assert sentence.endswith(f"--assign {shlex.quote('$(date) x=ID')}.")
+    assert f"--assign {shlex.quote('$(date) x=ID')}," in sentence
 
 
 def test_a_download_that_cannot_be_opened(tmp_path):
