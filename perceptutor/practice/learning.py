@@ -1,0 +1,94 @@
+"""A run of a learning rule on a playground's points, up to a given step."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import pairwise
+from typing import Literal, TypeAlias
+
+from perceptutor.practice.scene import Scene, tidy
+from perceptutor.problems.figures import Curve, Plot, Point
+from perceptutor.solutions.exact import Value, Vector, exact
+from perceptutor.solutions.rule import NORMALISED, Rule, Step, learn, lms
+
+RULES = {"learnp": "Perceptron rule", "learnpn": "Normalised rule", "lms": "LMS"}
+MAX_EPOCHS = 60
+BLOWN_UP = 1000  # LMS weights this large are ten times the largest start
+STILL = 0.0005  # an epoch that moves no LMS weight by this much changes nothing that is shown
+
+Ending: TypeAlias = Literal["converged", "settled", "diverged", "stopped", ""]
+
+
+@dataclass(frozen=True)
+class Run:
+    rule: Rule
+    step: Step | None  # the latest
+    errors: list[float]  # of each whole epoch: how many, or for LMS their mean square
+    ending: Ending = ""
+    repeats: int | None = None  # the first epoch that began where a later one did
+
+    @property
+    def growing(self) -> bool:
+        return len(self.errors) > 3 and all(1.1 * x < y for x, y in pairwise(self.errors[-4:]))
+
+
+@lru_cache(maxsize=256)
+def _normalised(p: Vector) -> Vector:
+    # Exact roots would make every step slower than the last.
+    return [float(x) for x in NORMALISED["matlab"](exact(p))]
+
+
+def _tidy_net(name: str, value: Value) -> Value:
+    return [tidy(n) for n in value] if name.startswith("n") else value
+
+
+def suited(scene: Scene, name: str) -> Scene:
+    """LMS fits a line to targets of -1 and 1, so that n = 0 lies midway between the classes."""
+    if name != "lms":
+        return scene
+    at_zero = 1 if scene.book.at_zero == 1 else -1
+    return replace(scene, book=replace(scene.book, low=-1, at_zero=at_zero, band=0))
+
+
+def _rule(scene: Scene, name: str, rate: float) -> Rule:
+    rule = lms(scene.book, rate) if name == "lms" else Rule(scene.book, rate)
+    rule = replace(rule, learns_bias=scene.bias)
+    return replace(rule, scale=_normalised) if name == "learnpn" else rule
+
+
+def run(scene: Scene, name: str, rate: float, steps: int) -> Run:
+    """Take this many steps, or fewer if the run ends first."""
+    rule, linear = _rule(scene, name, rate), name == "lms"
+    if not (steps and scene.inputs):
+        return Run(rule, None, [])
+    T = [[t] for t in scene.targets]
+    starts, epoch, errors = [[*scene.w, scene.b]], [], []
+    repeats = None
+    taken = learn(rule, [scene.w], [scene.b], scene.inputs, T, write=_tidy_net)
+    while True:
+        epoch.append(step := next(taken))
+        weights = [tidy(x) for x in (*step.W[0], *step.b)]
+        ending: Ending = "diverged" if linear and max(map(abs, weights)) > BLOWN_UP else ""
+        if step.ends_pass or ending:
+            e = [s.e[0] for s in epoch]
+            errors.append(sum(x * x for x in e) / len(e) if linear else sum(map(bool, e)))
+            moved = max(abs(x - y) for x, y in zip(weights, starts[-1], strict=True))
+            if linear and moved < STILL:
+                ending = ending or "settled"
+            elif rule.settled(epoch):
+                ending = "converged"
+            elif not linear and weights in starts:
+                repeats = repeats or starts.index(weights) + 1
+            ending = ending or ("stopped" if step.epoch == MAX_EPOCHS else "")
+            starts, epoch = [*starts, weights], []
+        if ending or step.k == steps:
+            return Run(rule, step, errors, ending, repeats)
+
+
+def error_chart(errors: list[float]) -> Plot:
+    spots = list(enumerate(errors, 1))
+    # The bare axis keeps a short run from being ticked in fractions of an epoch.
+    axes = Curve([(0, 1), (0, 0), (5, 0)])
+    marked = spots if len(spots) <= 20 else spots[-1:]
+    return Plot(
+        [Point(at, 1) for at in marked], curves=[Curve(spots), axes], axes=("", ""), square=False
+    )

@@ -1,0 +1,96 @@
+"""The practice server. It listens on loopback only, stores nothing and opens no assignment."""
+
+import logging
+import socket
+import webbrowser
+from importlib.resources import files
+from threading import Thread
+
+import click
+from flask import Flask, Response, abort, request
+from werkzeug.exceptions import HTTPException
+from werkzeug.serving import make_server
+
+from perceptutor.errors import BadInput
+from perceptutor.grader.answer_files import MAX_ANSWER_TEXT
+from perceptutor.practice import playgrounds, problem_pages
+from perceptutor.templates.web import render
+
+LOOPBACK = "127.0.0.1"
+MAX_QUERY = 2000  # bytes
+SCRIPTS = (
+    "boxes", "practice", "practice-problem", "practice-plane", "practice-boundary",
+    "practice-learning",
+)  # fmt: skip
+POLICY = (
+    "default-src 'self'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'self'; "
+    "frame-ancestors 'none'"
+)
+
+
+def _admit() -> None:
+    """Any site that the student visits can make their browser call this computer."""
+    ours = request.host_url.rstrip("/")  # raises for a host that is not trusted
+    site = request.headers.get("Sec-Fetch-Site", "none")
+    if request.headers.get("Origin", ours) != ours or site not in ("none", "same-origin"):
+        abort(403, "Other sites cannot use this page. Type its address into the browser yourself.")
+    if len(request.query_string) > MAX_QUERY:
+        abort(414)
+
+
+def _confine(response: Response) -> Response:
+    response.headers["Content-Security-Policy"] = POLICY
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    return response
+
+
+def _refuse(error: Exception) -> tuple[str | dict[str, str], int]:
+    message, status = f"That cannot be done: {error}", 400
+    if isinstance(error, HTTPException):
+        message, status = str(error.description), error.code or 500
+    if status == 500:
+        message = "This is a fault in Perceptutor, not in your work. Try another problem."
+    if request.method == "POST":
+        return {"error": message}, status
+    return render("practice-refusal.html", message=message), status
+
+
+def _script(name: str) -> Response:
+    if name not in SCRIPTS:
+        abort(404)
+    source = files("perceptutor.templates") / "pages" / f"{name}.js"
+    return Response(source.read_bytes(), mimetype="text/javascript")
+
+
+def create_app() -> Flask:
+    app = Flask(__name__, static_folder=None)
+    app.config.update(TRUSTED_HOSTS=[LOOPBACK, "localhost"], MAX_CONTENT_LENGTH=MAX_ANSWER_TEXT)
+    app.debug = False  # whatever FLASK_DEBUG says
+    app.before_request(_admit)
+    app.after_request(_confine)
+    app.register_error_handler(BadInput, _refuse)
+    app.register_error_handler(HTTPException, _refuse)
+    app.add_url_rule("/<name>.js", view_func=_script)
+    app.add_url_rule("/favicon.ico", "icon", lambda: ("", 204))
+    app.register_blueprint(problem_pages.pages)
+    app.register_blueprint(playgrounds.pages)
+    return app
+
+
+def serve(port: int, browser: bool) -> None:
+    """Serve until interrupted. Port 0 is any free one."""
+    try:
+        listener = socket.create_server((LOOPBACK, port))
+    except OSError:
+        raise BadInput(
+            f"port {port} is in use or not allowed. Leave out --port to take any free one."
+        ) from None
+    logging.getLogger("werkzeug").setLevel(logging.ERROR)  # one drag makes hundreds of requests
+    with listener:
+        # Browsers open connections that they never use, which would stall a single thread.
+        server = make_server(LOOPBACK, port, create_app(), threaded=True, fd=listener.fileno())
+        address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
+        click.echo(f"Practice is at {address}\nKeep this window open. To stop, press Ctrl+C.")
+        if browser:  # some browsers return only when they are closed
+            Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        server.serve_forever()

@@ -1,0 +1,47 @@
+// The handles of the boundary playground: the line, and the tip of the weight vector.
+
+const edited = redrawing(() => ({}), () => {});
+
+function setWeights(w) {
+  [controls.w1.value, controls.w2.value] = w.map(x => snap(x, 0.1, scene.reach));
+}
+
+// The grip sits on the line, some way along from its point nearest the origin, and within the plot.
+function gripAt() {
+  const { w: [w1, w2], b } = neuron();
+  const length = Math.hypot(w1, w2);
+  const along = Math.sqrt(Math.max(0, 4.5 ** 2 - (b / length) ** 2));
+  return [(-b * w1) / length ** 2 - (along * w2) / length, (-b * w2) / length ** 2 + (along * w1) / length];
+}
+
+function moveLine([x, y]) {
+  const { w: [w1, w2], bias } = neuron();
+  const length = Math.hypot(w1, w2), far = Math.hypot(x, y);
+  if (bias) {
+    controls.b.value = snap(-(w1 * x + w2 * y), 0.1, Math.min(100, length * (scene.reach + 0.5)));
+  } else if (far > 0.3) {
+    // The line can only turn about the origin. W keeps its length and its side.
+    const scale = ((Math.sign(w1 * y - w2 * x) || 1) * length) / far;
+    setWeights([y * scale, -x * scale]);
+  }
+}
+
+function drawLine(grip, at) {
+  const [w1, w2] = neuron().w;
+  grip.hidden = byId("rail").hidden = !at.every(x => Math.abs(x) <= scene.reach + 1);
+  place(grip, at);
+  place(byId("rail"), at);
+  byId("rail").style.rotate = `${Math.atan2(w1, w2)}rad`;
+}
+
+function drawArrow(tip, [w1, w2]) {
+  place(tip, [w1, w2]);
+  place(byId("arrow"), [0, 0]);
+  byId("arrow").style.width = `${100 * Math.hypot(w1, w2) * measure().unit}%`;
+  byId("arrow").style.rotate = `${-Math.atan2(w2, w1)}rad`;
+}
+
+movers.set(byId("line"), { at: gripAt, move: moveLine, draw: drawLine, step: () => 0.5 });
+movers.set(byId("tip"), { at: () => neuron().w, move: setWeights, draw: drawArrow, step: () => 0.2 });
+load(JSON.parse(form.dataset.start));
+changed();

@@ -1,0 +1,73 @@
+// The buttons of the learning playground. The server runs the rule up to the step asked for.
+
+const PAUSES = [2000, 1200, 700, 350, 150, 50, 0]; // milliseconds between steps, by speed
+let steps = 0, ended = false, running = false, timer;
+let about = ""; // what an example says of itself, which holds only until it is edited
+
+const redraw = redrawing(() => ({ steps, rule: controls.rule.value, rate: controls.rate.valueAsNumber }), shown);
+
+function shown(reply, stale) {
+  if (!reply) return setRunning(false);
+  byId("chart").innerHTML = reply.chart;
+  byId("measure").textContent = reply.measure;
+  pointHandles().forEach((handle, q) => handle.classList.toggle("presented", q === reply.point));
+  if (stale) return;
+  ({ steps, ended } = reply);
+  // Not `disabled`, which would throw the keyboard's focus off the button.
+  byId("step").ariaDisabled = byId("epoch").ariaDisabled = ended;
+  byId("back").ariaDisabled = !steps;
+  if (ended) setRunning(false);
+  if (running) timer = setTimeout(() => goTo(steps + 1), PAUSES[controls.speed.value]);
+}
+
+function setRunning(on) {
+  running = on;
+  clearTimeout(timer);
+  byId("run").textContent = on ? "Pause" : "Run";
+  byId("status").ariaLive = on ? "off" : "polite";
+}
+
+function goTo(step) {
+  steps = Math.max(0, step);
+  redraw();
+}
+
+function pauseAt(step) {
+  setRunning(false);
+  if (step <= steps || !ended) goTo(step);
+}
+
+function edited() {
+  byId("about").textContent = about;
+  [about, ended] = ["", false];
+  pauseAt(0);
+}
+
+function loadPreset() {
+  const preset = JSON.parse(controls.preset.selectedOptions[0].dataset.scene);
+  load(preset);
+  [controls.rule.value, controls.rate.value] = [preset.rule, preset.rate];
+  controls.textbook.value = preset.textbook ?? controls.textbook.value;
+  about = preset.about;
+}
+
+// These two run before the form's own listener, which then redraws.
+controls.preset.addEventListener("input", loadPreset);
+controls.rule.addEventListener("input", () => {
+  // A rate that suits a perceptron makes LMS diverge at once.
+  controls.rate.value = controls.rule.value !== "lms" ? 1 : scene.reach > 5 ? 0.001 : 0.01;
+});
+byId("step").addEventListener("click", () => pauseAt(steps + 1));
+byId("back").addEventListener("click", () => pauseAt(steps - 1));
+byId("reset").addEventListener("click", () => pauseAt(0));
+byId("epoch").addEventListener("click", () => {
+  const count = scene.points.length || 1;
+  pauseAt(steps + count - (steps % count));
+});
+byId("run").addEventListener("click", () => {
+  setRunning(!running);
+  if (running) goTo(ended ? 1 : steps + 1);
+});
+
+loadPreset();
+changed();

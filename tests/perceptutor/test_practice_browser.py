@@ -1,0 +1,190 @@
+"""`perceptutor practice` itself, in a real browser."""
+
+import re
+import signal
+import subprocess
+import sys
+
+import psutil
+import pytest
+from browser import serious_violations
+from marks import drawn
+from playwright.sync_api import expect
+
+from perceptutor.problems.working import attempt
+from perceptutor.solutions.exact import entries
+
+PHONE = {"width": 375, "height": 700}
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("practice")
+    command = [sys.executable, "-m", "perceptutor", "practice", "--no-browser"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, cwd=folder, **pipes) as server:
+        try:
+            address = server.stdout.readline().split()[-1]
+            assert {c.laddr.ip for c in psutil.Process(server.pid).net_connections()} == {
+                "127.0.0.1"
+            }
+            yield address
+        finally:
+            server.send_signal(signal.SIGTERM)
+        assert server.stderr.read() == ""
+    assert not list(folder.iterdir())
+
+
+def problem_on(page, **options):
+    kind, seed, textbook = re.search(r"problems/(.+)/(\d+)\?textbook=(\w+)", page.url).groups()
+    return drawn(kind, int(seed), textbook, **options)
+
+
+def check(page, answers):
+    typed = {f"1.{name}": [str(x) for x in entries(value)] for name, value in answers.items()}
+    page.evaluate(
+        """typed => document.querySelectorAll("[data-field]").forEach(box =>
+            box.querySelectorAll("input").forEach((input, i) =>
+                input.value = typed[box.dataset.field][i]))""",
+        typed,
+    )
+    page.get_by_role("button", name="Check my answer").click()
+
+
+def fits_and_is_accessible(page):
+    page.set_viewport_size(PHONE)
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    assert serious_violations(page) == []
+
+
+def pixel(page, x, y):
+    """Where the server's picture, which spans -6 to 6, has this point."""
+    page.locator(".picture svg").wait_for()
+    return page.evaluate(
+        """([x, y]) => { const at = new DOMPoint(120 + 18 * x, 120 - 18 * y)
+            .matrixTransform(document.querySelector(".picture svg").getScreenCTM());
+            return [at.x, at.y] }""",
+        [x, y],
+    )
+
+
+def drag(page, start, end):
+    page.mouse.move(*pixel(page, *start))
+    page.mouse.down()
+    page.mouse.move(*pixel(page, *end), steps=3)
+    page.mouse.up()
+
+
+def neuron(page):
+    return [float(page.input_value(f"[name={name}]")) for name in ("w1", "w2", "b")]
+
+
+def test_a_student_solves_a_problem(site, page):
+    page.goto(site)
+    assert serious_violations(page) == []
+    page.get_by_label("Textbook").select_option("tlu")
+    page.get_by_role("button", name="Design a neuron").first.click()
+    page.get_by_text("Change the textbook or the options").click()
+    page.locator("[name=patterns]").select_option("4")
+    page.get_by_role("button", name="Draw a problem like this").click()
+    page.wait_for_url("**/*textbook=tlu&patterns=4")
+    for name, value in problem_on(page, patterns=4).key.answers.items():
+        for i, x in enumerate(entries(value)):
+            page.locator(f'[data-field="1.{name}"] input').nth(i).fill(str(x))
+    expect(page.locator(".live polyline")).to_have_count(1)
+    page.keyboard.press("Enter")
+    expect(page.locator("#mark")).to_contain_text("All right")
+
+
+def test_a_mistake_is_named_and_shows_again_on_the_next_problem(site, page):
+    def make_the_mistake():
+        problem = problem_on(page)
+        mistake = next(m for m in problem.mistakes if m.name == "strict-threshold")
+        check(page, attempt(problem, mistake))
+        expect(page.locator("#mark")).to_contain_text("strict-threshold")
+
+    page.goto(f"{site}problems/learnp-trace/7?textbook=hagan")
+    make_the_mistake()
+    page.get_by_role("button", name="Hint").click()
+    expect(page.locator("#hint")).to_contain_text("your own numbers up to there give a = 1")
+    page.get_by_role("button", name="Worked solution").click()
+    expect(page.locator("#solution")).to_contain_text("Step 6")
+    page.get_by_text("Change the textbook or the options").click()
+    fits_and_is_accessible(page)
+    page.get_by_role("link", name="Another problem").click()
+    expect(page.locator("#watched")).to_contain_text("strict-threshold")
+    make_the_mistake()
+
+
+def test_the_boundary_follows_the_mouse(site, page):
+    page.goto(f"{site}boundary")
+    status = page.locator("#status")
+    expect(status).to_have_text("1 of 6 is misclassified.")
+    drag(page, (2, 1), (1, 2))  # the weight vector
+    assert neuron(page) == [1, 2, 3]
+    drag(page, (4, -3.5), (0, 1))  # the line
+    assert neuron(page) == [1, 2, -2]
+    expect(status).to_have_text("Every point is classified correctly.")
+    drag(page, (1, 3), (1, -4))  # a point
+    expect(page.locator(".missed")).to_contain_text("[1, −4]")
+    page.mouse.click(*pixel(page, -4, -4))
+    expect(status).to_have_text("2 of 7 are misclassified.")
+
+    page.get_by_label("with a bias").uncheck()
+    drag(page, (4, -2), (4, 0))
+    assert neuron(page)[:2] == [0, 2.2]
+    expect(page.locator(".picture polyline").first).to_have_attribute(
+        "points", re.compile(r"^\S+,120\.0 \S+,120\.0 $")
+    )
+    fits_and_is_accessible(page)
+
+
+def test_the_boundary_follows_keys_and_fingers(site, page):
+    page.set_viewport_size(PHONE)
+    page.goto(f"{site}boundary")
+    page.get_by_label("The boundary", exact=True).press("ArrowRight")
+    page.get_by_label("The tip of the weight vector").press("ArrowUp")
+    assert neuron(page) == [2, 1.2, 2]
+    page.get_by_role("button", name="Add a point").press("Enter")
+    for key in ("ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    expect(page.get_by_label("Point 7 at 1, 0.5, hollow")).to_be_focused()
+    page.keyboard.press("Delete")
+    expect(page.locator("#status")).to_contain_text("of 6")
+
+    screen = page.context.new_cdp_session(page)
+    screen.send("Emulation.setTouchEmulationEnabled", {"enabled": True})
+    for phase, spots in [
+        ("Start", [(2, 1.2)]), ("Move", [(2, -1)]), ("Move", [(1, -3)]), ("End", []),
+    ]:  # fmt: skip
+        touches = [dict(zip("xy", pixel(page, *at), strict=True)) for at in spots]
+        screen.send("Input.dispatchTouchEvent", {"type": f"touch{phase}", "touchPoints": touches})
+    expect(page.locator("#working")).to_contain_text("n = [1, −3]")
+
+
+def test_a_lecturer_steps_runs_and_diverges(site, page):
+    def press(name):
+        page.get_by_role("button", name=name, exact=True).click()
+
+    page.goto(f"{site}learning")
+    working, status = page.locator("#working"), page.locator("#status")
+    press("Step")
+    expect(working).to_contain_text("W = [2, −1] + 1 · [1, 3] = [3, 2]")
+    press("Epoch")
+    expect(working).to_contain_text("Step 6, epoch 1")
+    press("Back")
+    expect(working).to_contain_text("Step 5, epoch 1")
+    page.get_by_label("Speed").fill("6")
+    press("Run")
+    expect(status).to_contain_text("Converged")
+    expect(page.locator("#run")).to_have_text("Run")
+
+    page.get_by_label("Example").select_option("A rate that is too large")
+    page.get_by_label("Rate", exact=True).fill("")
+    expect(page.locator("#trouble")).to_contain_text("the rate must be a number")
+    page.get_by_label("Rate", exact=True).fill("0.5")
+    press("Run")
+    expect(status).to_contain_text("Diverged")
+    for moving in (".stage", ".progress"):  # on a projector of 1280 by 720
+        expect(page.locator(moving)).to_be_in_viewport(ratio=0.95)
+    fits_and_is_accessible(page)

@@ -1,0 +1,172 @@
+"""Practice problems through the server, and what the server refuses."""
+
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from random import Random
+
+import pytest
+from click.testing import CliRunner
+from marks import drawn, mark, names
+
+from perceptutor.cli import main
+from perceptutor.practice import create_app, exercises, problem_pages
+from perceptutor.practice.exercises import Address
+from perceptutor.problems.working import attempt
+from perceptutor.solutions.notation import show
+
+TRACE = "/problems/learnp-trace/7"
+
+
+@pytest.fixture(scope="module")
+def client():
+    return create_app().test_client()
+
+
+def boxes(problem, answers):
+    return {f"1.{name}": show(x, problem.fields[name].digits) for name, x in answers.items()}
+
+
+def mistaken(problem, name):
+    return attempt(problem, next(m for m in problem.mistakes if m.name == name))
+
+
+@pytest.mark.parametrize("kind", [kind.name for kind in exercises.written_kinds()])
+def test_every_written_kind_can_be_practised(client, kind):
+    address, problem = f"/problems/{kind}/1", drawn(kind, 1)
+    assert f"/problems/{kind}" in client.get("/").text
+    page = client.get(address).text
+    assert all(f'data-field="1.{name}"' in page for name in problem.fields)
+    key = boxes(problem, problem.key.answers)
+    assert "All right" in client.post(f"{address}/mark", json=key).json["html"]
+    assert "<strong>" in client.post(f"{address}/hint", json={}).json["html"]
+    assert "Solution" in client.post(f"{address}/solution", json={}).json["html"]
+
+
+def test_an_address_holds_the_whole_problem(client):
+    asked = "/problems/learnp-trace?textbook=tlu&steps=3&bias=true&rate=1/2"
+    address = client.get(asked).location
+    assert address != client.get(asked).location
+    path, query = address.split("?")
+    assert query == "textbook=tlu&rate=1%2F2&steps=3"
+    exercises.drawn.cache_clear()
+    problem = drawn("learnp-trace", int(path.split("/")[-1]), "tlu", steps=3, rate="1/2")
+    key = boxes(problem, problem.key.answers)
+    reply = create_app().test_client().post(f"{path}/mark?{query}", json=key)
+    assert "All right" in reply.json["html"]
+
+
+def test_feedback_hides_the_key_and_a_hint_gives_the_first_wrong_answer(client):
+    problem = drawn("learnp-trace", 7)
+    key = problem.key.answers
+    answers = boxes(problem, key | {"n3": key["n3"] + 40})
+    said = client.post(f"{TRACE}/mark", json=answers).json["html"]
+    assert "at step 3" in said and "key:" not in said and "give n =" not in said
+    assert f"give n = {key['n3']}." in client.post(f"{TRACE}/hint", json=answers).json["html"]
+    begun = boxes(problem, {"n1": key["n1"]})
+    hint = client.post(f"{TRACE}/hint", json=begun).json["html"]
+    assert f"a at step 1 comes to {key['a1']}." in hint
+
+
+def test_typed_text_stays_text(client):
+    for part in ("mark", "hint"):
+        said = client.post(f"{TRACE}/{part}", json={"1.n1": "<img src=x>"}).json["html"]
+        assert "could not be read" in said and "<img" not in said
+    assert "<img" not in client.get(f"{TRACE}?<img>=1").text
+    assert "<img" not in client.get(f"{TRACE}?after=<img>").text
+
+
+def test_the_next_problem_shows_the_mistake_where_a_plain_draw_may_not():
+    def named(address):
+        problem = exercises.drawn(address)
+        return names(mark(problem, mistaken(problem, "strict-threshold")))
+
+    short = [Address("learnp-trace", "hagan", (("steps", "1"),), seed) for seed in range(3)]
+    for address in [*short, Address("design-neuron", "hagan")]:
+        following = exercises.another(address, ["strict-threshold"], Random(address.seed))
+        assert named(following) == ["strict-threshold"]
+    # No point lies on a well-made boundary, so that mistake needed another kind.
+    assert named(address) == [] and following.kind != address.kind
+
+
+def test_a_mistake_that_cannot_show_is_not_promised(client):
+    asked = "/problems/design-neuron?bias=false&after=bias-sign-reversed"
+    page = client.get(asked, follow_redirects=True)
+    assert page.status_code == 200 and "would show" not in page.text
+
+
+def test_problems_are_typeset_rightly_from_many_threads():
+    app = create_app()
+
+    def fetch(seed):
+        return app.test_client().get(f"/problems/design-neuron/{seed}").text
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(fetch, range(8))) == [fetch(seed) for seed in range(8)]
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Host": "127.0.0.1:8000", "Origin": "http://127.0.0.1:8000"}, 200),
+        ({"Host": "example.test"}, 400),
+        ({"Host": "localhost.example.test", "Origin": "http://localhost.example.test"}, 400),
+        ({"Origin": "http://example.test"}, 403),
+        ({"Origin": "http://localhost:9"}, 403),
+        ({"Origin": "null"}, 403),
+        ({"Sec-Fetch-Site": "cross-site"}, 403),
+        ({"Sec-Fetch-Site": "same-site"}, 403),
+    ],
+)
+def test_other_hosts_and_origins_are_refused(client, headers, status):
+    assert client.get("/", headers=headers).status_code == status
+    assert client.post(f"{TRACE}/mark", json={}, headers=headers).status_code == status
+
+
+@pytest.mark.parametrize(
+    ("address", "status", "says"),
+    [
+        ("/problems/code?function=sim", 400, "no kind"),
+        ("/problems/manual/1", 400, "no kind"),
+        ("/problems/learnp-trace?textbook=hagen", 400, "Did you mean hagan"),
+        ("/problems/learnp-trace?steps=4000", 400, "from 1 to 40"),
+        ("/problems/learnp-trace?rate=1e9", 400, "up to 100"),
+        ("/problems/learnp-trace?rate=1e-9", 400, "six decimals"),
+        ("/problems/learnp-trace?rate=" + "1" * 3000, 414, ""),
+        ("/problems/learnp-trace/" + "9" * 30, 404, ""),
+        ("/record.db", 404, ""),
+        ("/../record.db", 404, ""),
+        ("/sheet.js", 404, ""),
+    ],
+    ids=lambda value: str(value)[:40],
+)
+def test_bad_addresses_are_refused(client, address, status, says):
+    reply = client.get(address)
+    assert reply.status_code == status and says in reply.text
+
+
+@pytest.mark.parametrize(
+    "body", ["[1]", "{", '{"1.n1": 5}', '{"1.zz": "5"}', "[" * 50_000, "1" * 200_000], ids=len
+)
+def test_bad_answers_are_refused(client, body):
+    reply = client.post(f"{TRACE}/mark", data=body, content_type="application/json")
+    assert reply.status_code == (413 if len(body) > 100_000 else 400) and reply.json["error"]
+
+
+def test_an_answer_is_never_run(client, tmp_path):
+    code = f"open({str(tmp_path / 'ran')!r}, 'w')"
+    assert "could not be read" in client.post(f"{TRACE}/mark", json={"1.n1": code}).json["html"]
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_fault_of_ours_is_owned_and_frees_the_server(client, monkeypatch):
+    monkeypatch.setattr(problem_pages, "verdict_html", lambda *_, **__: 1 / 0)
+    reply = client.post(f"{TRACE}/mark", json={})
+    assert reply.status_code == 500 and "not in your work" in reply.json["error"]
+    assert client.get(TRACE).status_code == 200
+
+
+def test_a_port_in_use_gets_a_remedy():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = str(taken.getsockname()[1])
+        result = CliRunner().invoke(main, ["practice", "--no-browser", "--port", port])
+    assert result.exit_code == 2 and "Leave out --port" in result.output
