@@ -29,7 +29,7 @@ def mark_written(problem: Problem, typed: Mapping[str, Typed]) -> Verdict:
         if not (field.optional and name not in typed)
     ]
     calculated = any(not field.chosen for field in problem.fields.values())
-    share = 0 if not problem.kind.judge else problem.kind.judged_share if calculated else 1
+    share = 0 if not problem.judge else problem.kind.judged_share if calculated else 1
     if judgement.credit == working.credit == 1:
         return Verdict(1, notes=judgement.notes, cells=cells)
     credit = share * judgement.credit + (1 - share) * working.credit * judgement.effort
@@ -56,12 +56,12 @@ def _chosen(problem: Problem, answers: Values) -> Values | None:
 
 def _judge(problem: Problem, chosen: Values | None, answers: Values) -> tuple[Judgement, bool]:
     """The judgement, less the share of choices that had to be inferred; and whether they work."""
-    if not problem.kind.judge:
+    if not problem.judge:
         return Judgement(1), True
     if not chosen:
         lack = "Your design is incomplete, so the answers that depend on it cannot be checked."
         return Judgement(0, [Note(lack, lack)] if answers else []), False
-    judgement = problem.kind.judge(problem.quick, chosen)
+    judgement = problem.judge(problem.quick, chosen)
     written = len(chosen.keys() & answers.keys()) / len(chosen)
     return replace(judgement, credit=judgement.credit * written), judgement.credit == 1
 
@@ -118,7 +118,7 @@ def _diagnose(problem: Problem, answers: Values, pairs: bool) -> list[Mistake]:
 def _right_elsewhere(problem: Problem, answers: Values) -> Mistake | None:
     def is_right_under(book: Textbook) -> bool:
         moved = problem.under(book)
-        judge = problem.kind.judge
+        judge = problem.judge
         chosen = {n: v for n, v in answers.items() if problem.fields[n].chosen}
         return explains(moved, answers) and (not judge or judge(moved.quick, chosen).credit == 1)
 

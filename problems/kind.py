@@ -162,6 +162,11 @@ class Problem:
         return {field.name: field for field in self.kind.fields(self)}
 
     @cached_property
+    def judge(self) -> Callable[["Problem", Values], Judgement] | None:
+        """The kind's judge, unless these options leave nothing to choose."""
+        return self.kind.judge if any(field.chosen for field in self.fields.values()) else None
+
+    @cached_property
     def mistakes(self) -> list[Mistake]:
         return [mistake for mistake in self.kind.mistakes if mistake.applies(self)]
 
