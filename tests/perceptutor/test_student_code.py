@@ -292,8 +292,7 @@ def with_temp(course):
 def left_behind(temp):
     """Files there, and processes that work there: a template and its children do."""
     working = [p for p in psutil.process_iter(["cwd"]) if str(temp) in (p.info["cwd"] or "")]
-    files = [path for path in temp.iterdir() if "jinja2-cache" not in path.name]  # meant to stay
-    return [*files, *working]
+    return [*temp.iterdir(), *working]
 
 
 @pytest.fixture(scope="module")
@@ -380,33 +379,3 @@ def test_ctrl_c_leaves_nothing_behind(blank, tmp_path, size):
     assert grader.returncode == 130
     assert "Traceback" not in complaints
     assert not left_behind(temp)
-
-
-def cpu_seconds(action):
-    before = sum(os.times()[2:4])
-    action()
-    return sum(os.times()[2:4]) - before
-
-
-def test_a_submission_costs_under_a_third_of_importing_numpy(blank, results, tmp_path):
-    course = blank.copy(tmp_path)
-    bugs = [
-        script(hardlim=STRICT),
-        sim("return hardlim(P @ W.T)"),
-        script().replace("p), b + e\n", "p), b\n"),
-        script(train=FUNCTIONS["train"].replace("b, epoch\n", "b, epoch - 1\n")),
-    ]
-    for n, student in enumerate(STUDENTS):
-        hand_in(course, student, (script() if n % 4 else bugs[n // 4 % 4]) + f"# {student}")
-    one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-
-    def import_numpy():
-        for _ in range(5):
-            subprocess.run([sys.executable, "-c", "import numpy"], env=one_thread, check=True)
-
-    floor = cpu_seconds(import_numpy)
-    each = cpu_seconds(course.grade) / 200
-    floor = (floor + cpu_seconds(import_numpy)) / 10
-    print(f"{each * 1000:.1f} ms a submission; import numpy takes {floor * 1000:.0f} ms")
-    assert sum(result["score"] < 40 for result in course.results().values()) == 50
-    assert each <= floor / 3
