@@ -23,10 +23,15 @@ class Transfer:
         return self.derivative(a)
 
 
-def _step(book: Textbook, n: Number, low: int) -> Number:
-    """The book's threshold function, with `low` as the output of a neuron that does not fire."""
-    at_zero = low if book.at_zero == book.low else book.at_zero
-    return exact(replace(book, low=low, at_zero=at_zero).step(n))
+LOW = {"hardlim": 0, "hardlims": -1}  # each step function's output when it does not fire
+
+
+def stepping(book: Textbook, name: str) -> Textbook:
+    """The book with hardlim or hardlims as its threshold function, and its own rule at zero."""
+    if name not in LOW:
+        return book
+    at_zero = LOW[name] if book.at_zero == book.low else book.at_zero
+    return replace(book, low=LOW[name], at_zero=at_zero, step_name=name)
 
 
 def _poslin(n: Number) -> Number:
@@ -36,8 +41,8 @@ def _poslin(n: Number) -> Number:
 TRANSFER = {
     transfer.name: transfer
     for transfer in (
-        Transfer("hardlim", lambda book, n: _step(book, n, 0)),
-        Transfer("hardlims", lambda book, n: _step(book, n, -1)),
+        Transfer("hardlim", lambda book, n: exact(stepping(book, "hardlim").step(n))),
+        Transfer("hardlims", lambda book, n: exact(stepping(book, "hardlims").step(n))),
         Transfer("purelin", lambda _, n: exact(n), lambda _: 1),
         Transfer(
             "logsig", lambda _, n: 1 / (1 + sympy.exp(-exact(n))), lambda a: a * (1 - a), True

@@ -1,0 +1,267 @@
+"""From a neuron's weights to its decision boundary, and from a drawn boundary to weights."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from fractions import Fraction
+from random import Random
+
+from perceptutor.errors import Unsolvable
+from perceptutor.problems import designing, drawing
+from perceptutor.problems.figures import Boundary, Plot, Point
+from perceptutor.problems.kind import (
+    Field,
+    Given,
+    Judgement,
+    Kind,
+    Mistake,
+    Note,
+    Option,
+    Problem,
+    Solution,
+    Values,
+)
+from perceptutor.solutions import lines
+from perceptutor.solutions.exact import Number, Vector, dot, sign
+from perceptutor.solutions.notation import show
+from perceptutor.solutions.rule import Write
+
+# What must be given, for each value of `find`.
+NEEDS = {"line": ("W", "b"), "weights": ("point", "other", "positive"), "bias": ("W", "point")}
+NONZERO = (-4, -3, -2, -1, 1, 2, 3, 4)
+
+
+def draw(problem: Problem, rng: Random) -> Values:
+    def candidate() -> Values:
+        point, other = (rng.choices(NONZERO, k=2) for _ in range(2))
+        if not problem["fractions"] and problem["find"] != "bias":
+            point[1] = other[0] = 0
+        scale = rng.choice((1, -1))
+        w: Vector = [scale * (other[1] - point[1]), scale * (point[0] - other[0])]
+        if problem["find"] == "bias" and problem["fractions"]:
+            w = [Fraction(w_j, 2) for w_j in w]
+        drawn = {"point": point, "other": other, "positive": rng.choices(NONZERO, k=2)}
+        return drawn | {"W": w, "b": lines.bias_through(w, point)}
+
+    def tests(drawn: Values) -> Iterator[object]:
+        w, b = drawn["W"], drawn["b"]
+        yield all(w) and b and (dot(w, drawn["positive"]) + b) ** 2 > 2 * dot(w, w)
+        yield abs(w[0]) != abs(w[1])  # a slope of 1 would hide swapped weights
+        yield max(map(abs, w)) <= 5
+        yield not problem["fractions"] or b % w[0] or b % w[1]
+
+    drawn = drawing.best_draw(candidate, tests, tries=500)
+    return {name: drawn[name] for name in NEEDS[problem["find"]]}
+
+
+def complete(problem: Problem) -> Values:
+    find, have = problem["find"], set(problem.given)
+    if have != set(NEEDS[find]):
+        ways = "; ".join(f"{', '.join(keys)} with find = {name}" for name, keys in NEEDS.items())
+        raise Unsolvable(f"these numbers do not suit find = {find}. Give {ways}.")
+    if find != "weights":
+        if not any(problem["W"]):
+            raise Unsolvable("with W = [0, 0] there is no boundary. Change a weight.")
+    elif problem["point"] == problem["other"]:
+        raise Unsolvable("point and other are the same, so they fix no line. Move one of them.")
+    elif not _weighing(problem).test:
+        raise Unsolvable("positive lies on the line. Move it to the side where n is above 0.")
+    return {}
+
+
+def fields(problem: Problem) -> list[Field]:
+    if problem["find"] == "weights":
+        return [
+            Field("W", (2,), "your weights", chosen=True),
+            Field("b", (), "your bias", chosen=True),
+        ]
+    if problem["find"] == "bias":
+        return [Field("b", (), "the bias")]
+    w = problem["W"]
+    sides = ("above", "below") if w[1] else ("left", "right")
+    return [
+        *[Field("horizontal", (), "the intercept on the horizontal axis")] * bool(w[0]),
+        *[Field("vertical", (), "the intercept on the vertical axis")] * bool(w[1]),
+        *[Field("slope", (), "the line's slope")] * bool(w[1]),
+        Field("side", (), "the positive side", choices=sides),
+    ]
+
+
+def _weighing(problem: Problem) -> lines.Weighing:
+    return lines.weights_of(problem["point"], problem["other"], problem["positive"])
+
+
+def solve(problem: Problem) -> Solution:
+    if problem["find"] != "weights":
+        return Solution({})
+    found = _weighing(problem)
+    return Solution({"W": found.w, "b": found.b}, found)
+
+
+def _slope(w: Vector, intercepts: Vector) -> Number:
+    """From the student's own intercepts where they fix a line, so that a slip costs once."""
+    if len(intercepts) == 2 and all(map(sign, intercepts)):
+        return -intercepts[1] / intercepts[0]
+    return lines.slope(w)
+
+
+def work(
+    problem: Problem,
+    write: Write,
+    crossing: Callable[..., Number] = lines.crossing,
+    slope: Callable[..., Number] = _slope,
+    side: Callable[..., str] = lambda w, b: lines.positive_side(w),
+    bias: Callable[..., Number] = lines.bias_through,
+) -> None:
+    if problem["find"] == "bias":
+        write("b", bias(problem["W"], problem["point"]))
+    if problem["find"] == "line":
+        w, b, axes = problem["W"], problem["b"], enumerate(("horizontal", "vertical"))
+        intercepts = [write(name, crossing(w, b, axis)) for axis, name in axes if w[axis]]
+        if w[1]:
+            write("slope", slope(w, intercepts))
+        write("side", side(w, b))
+
+
+def judge(problem: Problem, chosen: Values) -> Judgement:
+    """Any positive multiple of the key is right. W and b are each half of the work."""
+    w, b, key = chosen["W"], chosen["b"], problem.design.steps
+    on_line = [problem["point"], problem["other"]]
+    missed = [p for p in on_line if sign(dot(w, p) + b)]
+    facing = sign(dot(w, key.w))
+    if not missed and facing > 0:
+        return Judgement(1)
+    if not any(map(sign, w)):
+        flat = "With W = 0 there is no boundary: every point gets the same net input."
+        return Judgement(0, [Note(flat, flat)])
+
+    square = not sign(dot(w, key.along))
+    p, due = (missed[0], "0") if missed else (problem["positive"], "above 0")
+    place = "Your line is not the dashed one." if missed else "Your line faces the wrong way."
+    proof = f"At {show(p)}, n = {designing.arithmetic(w, p, b)}, but it should be {due}."
+    symbol = problem.book.input_symbol
+    figure = Plot(
+        [
+            *(Point(at, ringed=at is p) for at in on_line),
+            Point(problem["positive"], 0, ringed=not missed),
+        ],
+        [
+            Boundary(key.w, key.b, oriented=False, dashed=True),
+            Boundary(w, b, problem.book.weight_symbol),
+        ],
+        groups=["n should be above 0"],
+        axes=(f"{symbol}_1", f"{symbol}_2"),
+    )
+    credit = square * (designing.NEAR_MISS if facing > 0 or not missed else designing.NEAR_MISS / 2)
+    return Judgement(credit, [Note(f"{place} {proof}", place)], _mistakes(problem, w, b), figure)
+
+
+def _mistakes(problem: Problem, w: Vector, b: Number) -> list[Mistake]:
+    key, due = problem.design.steps, lines.bias_through(w, problem["point"])
+    if not sign(dot(w, key.w)):
+        return [ALONG_LINE]
+    if sign(dot(w, key.along)):
+        return []
+    if not sign(b - due):
+        return [designing.BOUNDARY_REVERSED]
+    if sign(dot(w, key.w)) < 0:
+        return []
+    return [designing.BIAS_SIGN] if not sign(b + due) else [designing.THROUGH_ORIGIN] * (b == 0)
+
+
+def infer(problem: Problem, answers: Values) -> Values:
+    """A W without its b still earns its half."""
+    return {"b": lines.bias_through(answers["W"], problem["point"])} if "W" in answers else {}
+
+
+def _finding(find: str, *table: Mistake) -> list[Mistake]:
+    return [replace(m, applies=lambda problem: problem["find"] == find) for m in table]
+
+
+ALONG_LINE = Mistake(
+    "weights-along-line",
+    "Your W runs along the line. It must stand at right angles to it.",
+    "Take the line's direction, swap its two entries and change one sign.",
+    spoil=lambda problem, design: {"W": problem.design.steps.along},
+)
+SIGNS_LOST = Mistake(
+    "minus-signs-lost",
+    "You lost a minus sign when you moved a term across the equals sign.",
+    "Start from W p + b = 0. A term changes its sign when it changes sides.",
+    {"crossing": lambda w, b, axis: b / w[axis], "slope": lambda w, _: w[0] / w[1]},
+)
+WEIGHTS_SWAPPED = Mistake(
+    "weights-swapped",
+    "You divided by the wrong weight.",
+    "On one axis the other coordinate is 0, so only that axis's own weight is left.",
+    {"crossing": lambda w, b, axis: -b / (w[1 - axis] or w[axis])},
+)
+BIAS_IGNORED = Mistake(
+    "boundary-through-origin",
+    "You drew the line through the origin, as if there were no bias.",
+    "The boundary is W p + b = 0. The bias moves it away from the origin.",
+    {"crossing": lambda w, b, axis: 0 * b},
+)
+SLOPE_OF_WEIGHTS = Mistake(
+    "slope-of-weights",
+    "You gave the slope of the weight vector. The boundary is at right angles to it.",
+    "Solve W p + b = 0 for the second input, and read off the slope.",
+    {"slope": lambda w, _: w[1] / w[0] if w[0] else w[0]},
+)
+SIDE_REVERSED = Mistake(
+    "side-reversed",
+    "The side that you chose is not the one to which W points.",
+    "Work out n at a point off the line. The positive side is where n is above 0.",
+    {"side": lambda w, b: lines.positive_side([-w_j for w_j in w])},
+)
+ON_THE_LINE = (
+    SIGNS_LOST,
+    replace(SIGNS_LOST, swap={"crossing": SIGNS_LOST.swap["crossing"]}),
+    replace(SIGNS_LOST, swap={"slope": SIGNS_LOST.swap["slope"]}),
+    WEIGHTS_SWAPPED,
+    replace(WEIGHTS_SWAPPED, swap={**WEIGHTS_SWAPPED.swap, "slope": lambda w, _: lines.slope(w)}),
+    BIAS_IGNORED,
+    SLOPE_OF_WEIGHTS,
+)
+BIAS_SIGN = replace(
+    designing.BIAS_SIGN, explanation="Your b has the wrong sign.", swap={"bias": dot}, spoil=None
+)
+
+KIND = Kind(
+    "boundary",
+    "The decision boundary",
+    "Go from weights and a bias to the boundary line and its positive side, or back.",
+    options={
+        "find": Option(
+            "line",
+            "the line from W and b, the weights from a drawn line, or the bias from W and a point",
+            tuple(NEEDS),
+        ),
+        "fractions": Option(False, "the line need not cut the axes at whole numbers"),
+    },
+    given={
+        "W": Given("2", "the weights, to find the line or the bias", required=False),
+        "b": Given("", "the bias, to find the line", required=False),
+        "point": Given("2", "a point of the line, to find the weights or the bias", required=False),
+        "other": Given("2", "another point of the line, to find the weights", required=False),
+        "positive": Given("2", "a point where n > 0, to find the weights", required=False),
+    },
+    draw=draw,
+    complete=complete,
+    fields=fields,
+    solve=solve,
+    judge=judge,
+    infer=infer,
+    work=work,
+    mistakes=(
+        *_finding("line", *ON_THE_LINE, SIDE_REVERSED),
+        *_finding("bias", BIAS_SIGN),
+        *_finding(
+            "weights",
+            designing.BOUNDARY_REVERSED,
+            designing.BIAS_SIGN,
+            designing.THROUGH_ORIGIN,
+            ALONG_LINE,
+        ),
+    ),
+    must_show=_finding("line", SIGNS_LOST, WEIGHTS_SWAPPED, BIAS_IGNORED),
+)
