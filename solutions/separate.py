@@ -1,15 +1,17 @@
-"""Weights that put each point on its side of a boundary, or the finding that there are none."""
+"""Weights that put each point on its side of a boundary, or the proof that there are none."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from itertools import product
-from math import gcd, lcm
+from math import gcd
 
 import sympy
-from sympy.solvers.simplex import linprog
 
+from perceptutor.errors import Unsolvable
 from perceptutor.solutions.exact import Matrix, Number, Vector, dot, exact, fast
+from perceptutor.solutions.inequalities import solve_or_refute, whole
 from perceptutor.solutions.textbooks import Textbook
 
 SEARCHED_SIZE = {1: 1, 2: 5, 3: 3, 4: 1, 5: 1}  # the largest weight tried, by number of inputs
@@ -31,32 +33,61 @@ def classifies(book: Textbook, w: Vector, b: Number, P: Matrix, fires: list[bool
     return all(book.step(dot(w, p) + b) == book.target(f) for p, f in zip(P, fires, strict=True))
 
 
+def signed(P: Matrix, fires: list[bool], bias: bool) -> list[list[Number]]:
+    """Each point with its bias input, negated unless it must fire. Weights must face them all."""
+    return [[x if f else -x for x in (*p, *[1] * bias)] for p, f in zip(P, fires, strict=True)]
+
+
+def must_clear(book: Textbook, fires: list[bool], bias: bool) -> list[bool]:
+    """Which points must be off the boundary. With a bias it can always be nudged clear of all."""
+    return [bias or book.target(f) != book.at_zero for f in fires]
+
+
 def separate(book: Textbook, P: Matrix, fires: list[bool], bias: bool = True) -> Separator | None:
-    """Small whole weights if there are any, and else whatever an exact linear program finds."""
+    """Whole weights that give the targets, as small as can readily be found, or None."""
     P = fast(P)
-    found = small_separator(P, fires, bias) or _by_program(P, fires, bias, may_touch=None)
-    if not found and not bias and book.at_zero in (1, book.low):
-        # With no bias the boundary cannot be nudged, so it may have to pass through some points.
-        found = _by_program(P, fires, bias, may_touch=book.at_zero == 1)
-    if not found:
-        return None
-    w, b = found
+    Z = signed(P, fires, bias)
+    clear, v = solve_or_refute(Z, [True] * len(P))
+    if not clear:
+        solvable, v = _decide(book, P, fires, bias)
+        if not solvable:
+            return None
+    found = clear and (small_separator(P, fires, bias) or _rounded(v, P, fires, bias))
+    w, b = found or (v[: len(P[0])], v[-1] * bias)
     clearance = min((abs(n) for p in P if (n := dot(w, p) + b)), default=1)
-    stretch = int(exact(book.band) / clearance) + 1
-    w, b = exact([[stretch * w_j for w_j in w], stretch * b])
-    if not classifies(book, w, b, exact(P), fires):
+    stretch = fast(book.band) // clearance + 1
+    w, b = [stretch * w_j for w_j in w], stretch * b
+    if not classifies(book, w, b, P, fires):
         raise ArithmeticError(f"the weights {w}, {b} fail their check on {P}")
-    return Separator(w, b)
+    return Separator(exact(w), exact(b))
+
+
+def certificate(book: Textbook, P: Matrix, fires: list[bool], bias: bool = True) -> list[int]:
+    """Shares of the points that prove that no neuron gives the targets; empty if one does.
+
+    Weighted by their shares, the points of the two classes have the same sum and, if there is a
+    bias, the same total share. That puts one point in both convex hulls.
+    """
+    solvable, shares = _decide(book, fast(P), fires, bias)
+    return [] if solvable else shares
 
 
 def conflict(book: Textbook, P: Matrix, fires: list[bool], bias: bool = True) -> list[int]:
-    """The indices of a few inseparable points that are inseparable among themselves."""
-    kept = list(range(len(P)))
-    for dropped in range(len(P)):
-        rest = [q for q in kept if q != dropped]
-        if rest and not separate(book, [P[q] for q in rest], [fires[q] for q in rest], bias):
-            kept = rest
-    return kept
+    """The indices of points that are inseparable among themselves, with none to spare."""
+    return [q for q, share in enumerate(certificate(book, P, fires, bias)) if share]
+
+
+def _decide(book: Textbook, P: Matrix, fires: list[bool], bias: bool) -> tuple[bool, list[int]]:
+    Z, strict = signed(P, fires, bias), must_clear(book, fires, bias)
+    solvable, found = solve_or_refute(Z, strict)
+    if not solvable and book.band and not all(strict):
+        raise Unsolvable(
+            "a band whose output is a target acts as a fixed bias, so these points cannot be "
+            "decided without a bias. Set bias = true or band = 0."
+        )
+    if not solvable and any(dot(found, column) for column in zip(*Z, strict=True)):
+        raise ArithmeticError(f"the shares {found} fail their check on {P}")
+    return solvable, found
 
 
 @cache
@@ -74,9 +105,26 @@ def _directions(inputs: int) -> list[list[tuple[int, ...]]]:
 
 def small_separator(P: Matrix, fires: list[bool], bias: bool) -> tuple[Vector, Number] | None:
     """Among the smallest whole weights that work, those with most room. None proves nothing."""
+    return _roomiest(_directions(len(P[0])), P, fires, bias)
+
+
+def _rounded(v: Vector, P: Matrix, fires: list[bool], bias: bool) -> tuple[Vector, Number] | None:
+    """The coarsest rounding of these weights that still works."""
+    w = v[: len(P[0])]
+    largest = max(map(abs, w))
+    sizes = [2**k for k in range(min(largest.bit_length(), 20))]
+    return _roomiest(
+        ([[round(Fraction(size * w_j, largest)) for w_j in w]] for size in sizes), P, fires, bias
+    )
+
+
+def _roomiest(
+    groups: Iterable[Matrix], P: Matrix, fires: list[bool], bias: bool
+) -> tuple[Vector, Number] | None:
+    """The best weights of the first group in which any work, with a bias midway across the gap."""
     above = [p for p, f in zip(P, fires, strict=True) if f]
     below = [p for p, f in zip(P, fires, strict=True) if not f]
-    for directions in _directions(len(P[0])) if above and below else ():
+    for directions in groups if above and below else ():
         gaps = []
         for w in directions:
             top, bottom = min(dot(w, p) for p in above), max(dot(w, p) for p in below)
@@ -85,29 +133,6 @@ def small_separator(P: Matrix, fires: list[bool], bias: bool) -> tuple[Vector, N
         if gaps:
             _, w, top, bottom = max(gaps)
             middle = Fraction(top + bottom) / 2 if bias else 0
-            return _whole([*w, -round(middle) if bottom < round(middle) < top else -middle])
+            *w, b = whole([*w, -round(middle) if bottom < round(middle) < top else -middle])
+            return w, b
     return None
-
-
-def _by_program(
-    P: Matrix, fires: list[bool], bias: bool, may_touch: bool | None
-) -> tuple[Vector, Number] | None:
-    """Maximise a margin m <= 1. Points of the class `may_touch` need no margin.
-
-    sympy 1.14's simplex gives wrong answers unless the origin is feasible, as it is in this form.
-    Its variables are never negative, so each weight is a difference of two.
-    """
-    rows = []
-    for p, f in zip(P, fires, strict=True):
-        z = [x if f else -x for x in (*p, int(bias))]
-        rows.append([*(-x for x in z), *z, int(f != may_touch)])
-    size = len(P[0]) + 1
-    margin = [*[0] * (2 * size), 1]
-    best, x = linprog([-c for c in margin], exact([*rows, margin]), [*[0] * len(rows), 1])
-    return _whole(fast([x[j] - x[size + j] for j in range(size)])) if best < 0 else None
-
-
-def _whole(weights_and_bias: Vector) -> tuple[Vector, Number]:
-    factor = lcm(*(Fraction(x).denominator for x in weights_and_bias))
-    *w, b = (int(x * factor) for x in weights_and_bias)
-    return w, b
