@@ -24,7 +24,7 @@ def mark_written(problem: Problem, typed: Mapping[str, Typed]) -> Verdict:
 
     marked = {cell.field.name: cell for cell in working.cells}
     cells = [
-        _cell(problem, field, typed.get(name), marked.get(name), works)
+        _cell(problem, field, typed.get(name), marked.get(name), works or name in judgement.right)
         for name, field in problem.fields.items()
         if not (field.optional and name not in typed)
     ]

@@ -89,6 +89,7 @@ class Judgement:
     mistakes: Sequence[Mistake] = ()
     figure: Plot | None = None  # of their own answer: it is shown with hints too
     effort: float = 1  # scales the credit for calculations, when the choice makes them trivial
+    right: Sequence[str] = ()  # chosen fields that are right although the whole is not
 
 
 @dataclass(frozen=True, eq=False)
