@@ -20,6 +20,7 @@ from perceptutor.solutions.transfer import LOW, TRANSFER, stepping
 
 # Beyond these net inputs a sigmoid is so flat that a bare 0 or 1 would pass as its output.
 SIGMOID_REACH = {"logsig": 3, "tansig": 2}
+MOST_PATTERNS, MOST_INPUTS, MOST_NEURONS = 24, 8, 6  # of given numbers: what a page can hold
 
 
 def _is_step(problem: Problem) -> bool:
@@ -116,16 +117,22 @@ def draw(problem: Problem, rng: Random) -> Values:
 
 
 def complete(problem: Problem) -> Values:
+    P, neurons = problem["inputs"], len(_layer(problem)[0]) if "W" in problem.given else 1
+    if len(P) > MOST_PATTERNS or len(P[0]) > MOST_INPUTS or neurons > MOST_NEURONS:
+        raise Unsolvable(
+            f"a page holds up to {MOST_PATTERNS} input vectors of {MOST_INPUTS} entries, and "
+            f"{MOST_NEURONS} neurons. Give fewer."
+        )
     if "b" in problem.given and not problem["bias"]:
         raise Unsolvable("b is given, but bias = false. Remove one of them.")
     if "W" not in problem.given:
         if "b" in problem.given:
             raise Unsolvable("b is given without W. Give both, or neither.")
         # Seeded by the points, so that everyone who has the same points has the same weights.
-        rng, quick = Random(str(problem["inputs"])), problem.quick
-        inputs = len(problem["inputs"][0])
-        drawn = drawing.best_draw(lambda: quick.having(_weights(quick, rng, inputs)), _telling, 120)
-        return drawn.given
+        rng, quick = Random(str(P)), problem.quick
+        return drawing.best_draw(
+            lambda: quick.having(_weights(quick, rng, len(P[0]))), _telling, tries=120
+        ).given
     zero = [0] * len(problem["W"]) if _is_layer(problem) else 0
     if shape(problem.get("b", zero)) != shape(zero):
         raise Unsolvable("b must be a number when W is a flat list, and a list when W has rows.")

@@ -265,6 +265,7 @@ def test_draws_show_the_main_mistakes_and_defeat_laziness(kind):
         ("evaluate", {"inputs": [[1]], "W": [1], "b": [1]}, {}, "b must be a number"),
         ("evaluate", {"inputs": [[1]], "W": [1], "b": 1}, {"bias": False}, "bias = false"),
         ("evaluate", {"inputs": [[1]], "b": 1}, {}, "without W"),
+        ("evaluate", {"inputs": [[1] * 9]}, {}, "a page holds"),
         ("boundary", {"W": [0, 0], "b": 1}, {}, "no boundary"),
         ("boundary", {"W": [1, 2], "point": [1, 1]}, {}, "W, point with find = bias"),
         ("boundary", LINE | {"other": [2, 0]}, {"find": "weights"}, "fix no line"),
