@@ -172,7 +172,7 @@ def solutions(folder: Path) -> None:
 @in_folder
 @click.argument("submissions", type=existing, required=False)
 @click.option(
-    "--assign", multiple=True, metavar="NAME=ID", help="Say whose an entry of the download is."
+    "--assign", multiple=True, metavar="NAME=ID", help="Say whose an entry is; NAME= skips it."
 )
 @trusting
 def grade(

@@ -123,7 +123,8 @@ def grade_class(
 ) -> Report:
     """Without a download, it brings the results up to date with the settings and overrides."""
     held_sheets(assignment, record)
-    unplaced = intake.take_in(record, download, assignment.roster(), assign) if download else []
+    passed_over = intake.take_in(record, download, assignment.roster(), assign) if download else []
+    unplaced = list(record.unplaced().values())
     outputs, jobs = Outputs(assignment.folder, record), plan(assignment, record)
     before = {student: Result.from_json(data) for student, data in record.results().items()}
     stamps = {job.student.id: assignment.stamp(row, job) for row, job in jobs}
@@ -153,7 +154,7 @@ def grade_class(
         for new in results
         if (old := before.get(new.student)) and (old.status, old.score) != (new.status, new.score)
     ]
-    remarks = [*unplaced, *sorted(faults)[:5], *_rows_to_mark(assignment, jobs, now)]
+    remarks = [*unplaced, *passed_over, *sorted(faults)[:5], *_rows_to_mark(assignment, jobs, now)]
     return Report(results, changed, len(stale), remarks)
 
 

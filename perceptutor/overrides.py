@@ -112,7 +112,7 @@ def _row(
 def _score(typed: str, most: float) -> float | None:
     if not typed:
         return None
-    if not re.fullmatch(r"\d{0,6}[.,]?\d{1,20}", typed):
+    if not re.fullmatch(r"\d{0,6}[.,]?\d{1,20}([eE][-+]?\d\d?)?", typed):
         raise ValueError(f"the score {typed!r} is not a number of points. Write it as in 7.5.")
     score = float(typed.replace(",", "."))
     if most and score > most:  # a voided problem's old scores simply stop counting

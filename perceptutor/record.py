@@ -1,13 +1,13 @@
 """record.db: the secret, every sheet ever drawn, and every submission and result.
 
 Rows are only ever added, and the newest for a student counts, so nothing is lost. The exceptions
-are `made` and `assigned`, which describe the present.
+are `made`, `assigned` and `unplaced`, which describe the present.
 """
 
 import json
 import secrets
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,6 +42,7 @@ CREATE TABLE results (
     id INTEGER PRIMARY KEY, student TEXT NOT NULL, result TEXT NOT NULL,
     stored TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
 );
+CREATE TABLE unplaced (entry TEXT PRIMARY KEY, source TEXT NOT NULL, advice TEXT NOT NULL);
 CREATE TABLE assigned (entry TEXT PRIMARY KEY, student TEXT NOT NULL);
 -- What we last wrote, and from what: it tells ours from the instructor's, and fresh from stale.
 CREATE TABLE made (name TEXT PRIMARY KEY, stamp TEXT NOT NULL, digests TEXT NOT NULL);
@@ -116,6 +117,16 @@ class Record:
 
     def assign(self, entries: Mapping[str, str]) -> None:
         self.db.executemany("INSERT OR REPLACE INTO assigned VALUES (?, ?)", entries.items())
+
+    def unplaced(self) -> dict[str, str]:
+        return dict(self.db.execute("SELECT entry, advice FROM unplaced ORDER BY entry"))
+
+    def place(self, entries: Iterable[str], source: str, left: Mapping[str, str]) -> None:
+        """Of these entries, and all from `source`, only those `left` are still unplaced."""
+        self.db.executemany("DELETE FROM unplaced WHERE entry = ?", ((name,) for name in entries))
+        self.db.execute("DELETE FROM unplaced WHERE source = ? AND source != ''", (source,))
+        rows = [(entry, source, advice) for entry, advice in left.items()]
+        self.db.executemany("INSERT INTO unplaced VALUES (?, ?, ?)", rows)
 
     def made(self, name: str) -> tuple[str, dict[str, str]]:
         row = self.db.execute("SELECT stamp, digests FROM made WHERE name = ?", (name,)).fetchone()

@@ -26,7 +26,8 @@ NOBODY = ""  # assigned to an entry that is to be passed over
 @dataclass(frozen=True)
 class Download:
     work: dict[str, Callable[[], Submission]]  # by student id; each is read only when called
-    unmatched: tuple[str, ...]  # sentences that say how to assign each entry
+    unmatched: dict[str, str]  # by entry, a sentence that says how to assign it
+    names: frozenset[str]  # of every entry
 
 
 @contextmanager
@@ -58,7 +59,11 @@ def _without_roster(people: People, assigned: Mapping[str, str]) -> Download:
     for handle, entries in people.items():
         if (name := given.get(handle, handle)) != NOBODY:
             work[ids.setdefault(fold(name), name)] += entries
-    return Download({one: partial(_load, entries, []) for one, entries in work.items()}, ())
+    return Download({one: partial(_load, own, {}) for one, own in work.items()}, {}, _names(people))
+
+
+def _names(people: People) -> frozenset[str]:
+    return frozenset(entry.name for entries in people.values() for entry in entries)
 
 
 def _share_out(people: People, index: Index, assigned: Mapping[str, str]) -> Download:
@@ -77,7 +82,7 @@ def _share_out(people: People, index: Index, assigned: Mapping[str, str]) -> Dow
     idle = frozenset(index.students.keys() - work.keys())
     idle_by_word = {word: found & idle for word, found in index.words.items()}
 
-    unmatched = []
+    unmatched = {}
     doubts: dict[frozenset[str], str] = {}  # a set of students is visited once, however often named
     for handle, match in matches.items():
         if match.owner or wanted.get(handle) == NOBODY:
@@ -89,19 +94,19 @@ def _share_out(people: People, index: Index, assigned: Mapping[str, str]) -> Dow
             suspects = [idle]
         else:
             suspects = [idle_by_word[word] for word in _clues(entry) if word in idle_by_word]
-        unmatched.append(sentence := _how_to_assign(entry, suspects, wanted.get(handle)))
+        unmatched[entry.name] = _how_to_assign(entry, suspects, wanted.get(handle))
         for group in suspects:
-            doubts.setdefault(group, sentence)
-    held = defaultdict(list)
-    for group, sentence in doubts.items():
+            doubts.setdefault(group, entry.name)
+    held: dict[str, dict[str, str]] = {}
+    for group, name in doubts.items():
         for one in group:
-            held[one].append(sentence)
+            held.setdefault(one, {name: unmatched[name]})
     loaders: dict[str, Callable[[], Submission]] = {
-        one: partial(_load, work[one], held[one][:1])
+        one: partial(_load, work[one], held.get(one, {}))
         for one in index.students
         if one in work or one in held
     }
-    return Download(loaders, tuple(unmatched))
+    return Download(loaders, unmatched, _names(people))
 
 
 def _given(people: People, assigned: Mapping[str, str], unsure: set[str]) -> dict[str, str]:
@@ -146,13 +151,13 @@ def _how_to_assign(entry: Entry, suspects: list[frozenset[str]], wanted: str | N
     )
 
 
-def _load(entries: list[Entry], doubts: list[str]) -> Submission:
+def _load(entries: list[Entry], doubts: Mapping[str, str]) -> Submission:
     if not entries:
-        return Submission({}, trouble=" ".join(doubts))
+        return Submission({}, trouble=" ".join(doubts.values()), doubted=tuple(doubts))
     attempts = {entry.label.attempt: entry.label.submitted for entry in entries}
     attempts.pop("", None)
     times = {attempt: time.timestamp() for attempt, time in attempts.items() if time}
-    troubles = list(doubts)
+    troubles = list(doubts.values())
     if len(attempts) > max(1, len(times)):
         troubles.append(
             f"It is not clear which attempt is the latest: {some(attempts)}. "

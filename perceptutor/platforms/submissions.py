@@ -23,6 +23,7 @@ UNREADABLE = re.compile(
     r"|mp[34]|mov|rar|7z|tar|t?gz|html?|np[yz]|mat|pkl)",
     re.I,
 )
+SHEETS = ("sheet.pdf", "sheet.html")  # read, to see whether they come back written on
 TEXT_BOX = ("text.html", "onlinetext.html")  # what was typed into Canvas or Moodle
 
 
@@ -34,6 +35,7 @@ class Submission:
     origin: tuple[str, ...] = ()  # the entries' names in the download
     trouble: str = ""  # why a person must look
     notes: tuple[str, ...] = ()
+    doubted: tuple[str, ...] = ()  # with no work of their own, the entries that may be theirs
 
 
 def gather(members: Iterable[Member]) -> Submission:
@@ -86,7 +88,8 @@ class _Reader:
         elif name in TEXT_BOX and (answers := _typed_answers(self.read(member))):
             self.keep(member.path.removesuffix("html") + "txt", answers)
         else:
-            self.keep(member.path, b"" if UNREADABLE.fullmatch(name) else self.read(member))
+            skipped = UNREADABLE.fullmatch(name) and name not in SHEETS
+            self.keep(member.path, b"" if skipped else self.read(member))
 
     def read(self, member: Member) -> bytes:
         self.bytes_read += member.size

@@ -184,6 +184,20 @@ def test_an_unmatched_entry_can_be_assigned_once(course, sheets):
     assert "--assign" in course.run("grade", course.submissions).stdout
     assert course.grade("--assign", "james=007")["007"]["score"] == 20
     assert "--assign" not in course.run("grade", course.submissions).stdout
+    assert course.grade("--assign", "james=")["007"]["status"] == "missing"
+
+
+def test_a_doubt_holds_its_students_until_its_own_entry_is_placed(course, sheets, tmp_path):
+    course.hand_in("student", {"answers.txt": answers_text(sheets["007"])})
+    (course.submissions / "student").rename(course.submissions / "work of 007 or bob")
+    assert course.grade()["007"]["status"] == "held"
+    (tmp_path / "other/x").mkdir(parents=True)
+    (tmp_path / "other/x/answers.txt").write_text(answers_text(sheets["ann"]))
+    course.run("grade", tmp_path / "other", "--assign", "x=ann")
+    assert course.results()["007"]["status"] == "held"
+    assert "work of 007 or bob" in course.read("class.html").split("<details")[0]
+    (course.submissions / "work of 007 or bob").rename(course.submissions / "007")
+    assert {result["score"] for result in course.grade().values()} == {20}
 
 
 def test_anonymous_variants_are_matched_by_their_code(tmp_path):

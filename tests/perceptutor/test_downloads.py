@@ -18,7 +18,7 @@ A, B = {"answers.txt": b"a"}, {"answers.txt": b"b"}
 
 def read(path, students, assigned={}):  # noqa: B006
     with open_download(path, students, assigned) as found:
-        return {one: load() for one, load in found.work.items()}, found.unmatched
+        return {one: load() for one, load in found.work.items()}, list(found.unmatched.values())
 
 
 def files(path, students, assigned={}):  # noqa: B006
