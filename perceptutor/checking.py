@@ -126,9 +126,12 @@ def _field_like(name: str, text: str) -> Field:
 
 
 def _answers(files: Files, fields: Mapping[str, Field]) -> Iterator[Finding]:
-    if not fields:
-        return
     answers = read_answers(files, fields)
+    intact = not any(source.error for source in find_sources(files))
+    notes = [(_note(note), intact) for note in answers.notes]
+    if not fields:
+        yield from () if intact else notes
+        return
     yield "Your answers, as they will be read. This does not say whether they are right.", True
     width = max(map(len, fields))
     for name in filter(answers.fields.__contains__, fields):
@@ -142,7 +145,7 @@ def _answers(files: Files, fields: Mapping[str, Field]) -> Iterator[Finding]:
         blank = [n for n, f in fields.items() if n not in answers.fields and f.optional == optional]
         if blank:
             yield _note(f"{heading}: {', '.join(blank)}"), optional
-    yield from ((_note(note), True) for note in answers.notes)
+    yield from notes
     yield "", True
 
 

@@ -2,13 +2,13 @@
 
 import re
 import textwrap
-from html import escape
+from functools import lru_cache
+from itertools import count
 
 from perceptutor.templates.latex import latex
 from perceptutor.templates.plain import UNSEEN, Node, Writer
 
 MATHS = re.compile(r"<math\b.*?</math>", re.DOTALL)
-# Parsing these would take longer than all the rest.
 UNSHOWN = re.compile(r"<svg\b.*?</svg>|<select\b.*?</select>|<input\b[^>]*>", re.DOTALL)
 # Entities, because Jupyter and Colab disagree about backslashes. The spans hide from MathJax.
 AS_TEXT = str.maketrans(
@@ -19,14 +19,21 @@ EMPHASIS = {"strong": "**", "em": "*"}
 
 
 def markdown(html: str) -> str:
-    html = MATHS.sub(_formula, UNSHOWN.sub("", html))
+    # With its formulas set aside, a question is the same for most of the class.
+    html, numbers = UNSHOWN.sub("", html), count()
+    formulas = MATHS.findall(html)
+    words = _words(MATHS.sub(lambda _: f"<tex>{next(numbers)}</tex>", html))
+    return re.sub(r"<tex>(\d+)</tex>", lambda place: _formula(formulas[int(place[1])]), words)
+
+
+@lru_cache(maxsize=256)
+def _words(html: str) -> str:
     return re.sub(r"(`\d+\.\w+`) \1", r"\1", _Markdown().write(html))  # a box, then its label
 
 
-def _formula(mathml: re.Match[str]) -> str:
-    fence = "$$" if mathml[0].startswith('<math display="block"') else "$"
-    formula = latex(mathml[0])
-    return f"<tex>{fence}{escape(formula)}{fence}</tex>" if formula else ""
+def _formula(mathml: str) -> str:
+    fence = "$$" if mathml.startswith('<math display="block"') else "$"
+    return f"{fence}{formula}{fence}" if (formula := latex(mathml)) else ""
 
 
 class _Markdown(Writer):
@@ -36,10 +43,10 @@ class _Markdown(Writer):
         if node.tag in UNSEEN:
             return ""
         if node.tag == "tex":
-            return node.text
+            return f"<tex>{node.text}</tex>"
         if name := node.attributes.get("data-field"):
             return f"`{name}`"
-        if node.tag == "code" and "`" not in node.text:
+        if node.tag == "code" and not re.search("[`<|$]", node.text):
             return f"`{node.text}`"
         words = " " if node.tag == "br" else "".join(map(self.inline, node.children))
         if node.tag in EMPHASIS and words.strip():

@@ -4,7 +4,6 @@ import json
 import re
 from base64 import b64encode
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any, TypeAlias
 
 from perceptutor.problems.function import function_of
@@ -57,11 +56,12 @@ def _sections(body: str, problems: int) -> Iterator[str]:
     yield body[start:]
 
 
-@lru_cache(maxsize=64)  # some questions are the same for the whole class
 def _question(html: str, is_code: bool) -> str:
     if is_code:  # the starter has a cell of its own
         html = re.sub(r"(?s)<pre>.*?</pre>", "", html, count=1)
-    return markdown(re.sub(r"<code>(answers\.txt|homework\.py)</code>", "the cell below", html))
+    html = re.sub(r"<small>([^<]*)</small></h2>", r"(\1)</h2>", html, count=1)  # the points
+    html = html.replace("<code>answers.txt</code>", "the answer cell")
+    return markdown(html.replace("<code>homework.py</code>", "the cell below"))
 
 
 def _figures(html: str) -> Iterator[Cell]:

@@ -1,7 +1,7 @@
 // Keeps a sheet's typing in the browser, saves it as answers.txt and loads it back.
 
 const byId = id => document.getElementById(id);
-const { sheet: code, blank } = byId("bar").dataset;
+const { sheet: code, blank, optional } = byId("bar").dataset;
 const boxes = boxesIn(document), otherLines = byId("other-lines");
 const STORE = `perceptutor:${code}`;
 const LONGEST_FILE = 100_000; // bytes; the grader reads no more
@@ -145,8 +145,9 @@ function save() {
 // The browser's own copy, box by box exactly as typed
 
 function refresh() {
-  const filled = boxes.filter(box => box.inputs.every(input => input.value.trim())).length;
-  byId("count").textContent = `${filled} of ${boxes.length} filled in`;
+  const needed = boxes.filter(box => textOf(box) || !optional.split(" ").includes(box.name));
+  const filled = needed.filter(box => box.inputs.every(input => input.value.trim()));
+  byId("count").textContent = `${filled.length} of ${needed.length} filled in`;
   byId("others").hidden &&= !otherLines.value;
   byId("text").value = fileText();
   if (document.querySelector('[aria-invalid="true"]')) (byId("doubts").hidden ? doubts : showDoubts)();
