@@ -46,7 +46,7 @@ class Textbook:
             return [(1, f"n >= {lower}"), (self.low, f"n < {lower}")]
         if self.at_zero == self.low:
             return [(1, f"n > {edge}"), (self.low, f"n <= {edge}")]
-        between = f"{lower} <= n <= {edge}" if self.band else "n = 0"
+        between = f"|n| <= {edge}" if self.band else "n = 0"
         return [(1, f"n > {edge}"), (self.at_zero, between), (self.low, f"n < {lower}")]
 
     def step_in_words(self) -> str:

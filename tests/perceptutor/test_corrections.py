@@ -188,15 +188,14 @@ def test_an_unmatched_entry_can_be_assigned_once(course, sheets):
 
 
 def test_a_doubt_holds_its_students_until_its_own_entry_is_placed(course, sheets, tmp_path):
-    course.hand_in("student", {"answers.txt": answers_text(sheets["007"])})
-    (course.submissions / "student").rename(course.submissions / "work of 007 or bob")
-    assert course.grade()["007"]["status"] == "held"
+    course.hand_in("ann or bob", {"answers.txt": answers_text(sheets["ann"])})
+    assert course.grade()["bob"]["status"] == "held"
     (tmp_path / "other/x").mkdir(parents=True)
-    (tmp_path / "other/x/answers.txt").write_text(answers_text(sheets["ann"]))
-    course.run("grade", tmp_path / "other", "--assign", "x=ann")
-    assert course.results()["007"]["status"] == "held"
-    assert "work of 007 or bob" in course.read("class.html").split("<details")[0]
-    (course.submissions / "work of 007 or bob").rename(course.submissions / "007")
+    (tmp_path / "other/x/answers.txt").write_text(answers_text(sheets["007"]))
+    course.run("grade", tmp_path / "other", "--assign", "x=007")
+    assert course.results()["bob"]["status"] == "held"
+    assert "ann or bob" in course.read("class.html").split("<details")[0]
+    (course.submissions / "ann or bob").rename(course.submissions / "ann")
     assert {result["score"] for result in course.grade().values()} == {20}
 
 
