@@ -6,7 +6,7 @@ from math import ceil, dist, floor, hypot, log10
 from typing import Any, TypeAlias
 
 from perceptutor.problems.figures import Boundary, Plot
-from perceptutor.solutions.exact import Vector, entries
+from perceptutor.solutions.exact import Vector, entries, exact
 from perceptutor.solutions.notation import show
 
 XY: TypeAlias = tuple[float, float]
@@ -82,8 +82,10 @@ def _clearest(spots: list[XY], busy: list[XY], enough: float) -> XY:
 
 
 def _boundary(frame: Frame, boundary: Boundary, busy: list[XY]) -> dict[str, Any]:
-    w = [float(w_j) for w_j in boundary.w]
-    ends, side = frame.cut(w, float(boundary.b))
+    line = exact([*boundary.w, boundary.b])
+    size = max(abs(x) for x in line) or 1  # a typed number can be beyond the floats
+    *w, b = (float(x / size) for x in line)
+    ends, side = frame.cut(w, b)
     drawn = {"ends": ends, "side": side if boundary.oriented else [], "arrow": None}
     if ends and boundary.oriented:
         # The weight vector stands on the line, where its middle is clear of everything else.
@@ -159,7 +161,7 @@ def describe(plot: Plot) -> str:
         if not any(line.w):
             said.append("The weights are zero, so there is no boundary.")
         elif line.oriented and line.label:
-            w, b = show([round(float(w_j), 3) for w_j in line.w]), show(round(float(line.b), 3))
+            w, b = show(line.w, 3), show(line.b, 3)
             said.append(
                 f"The boundary for weights {w} and bias {b}, shaded where the neuron fires."
             )
