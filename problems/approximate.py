@@ -1,6 +1,7 @@
 """Choose the weights of a small network so that it follows a given function."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import accumulate, pairwise
 from random import Random
 
@@ -22,7 +23,7 @@ from perceptutor.problems.kind import (
     Values,
 )
 from perceptutor.solutions.approximation import Approximator, changes, ramps, slopes, stairs
-from perceptutor.solutions.exact import Matrix, Number, Vector, entries, exact, rounded, sign
+from perceptutor.solutions.exact import Matrix, Number, Vector, entries, rounded, sign
 from perceptutor.solutions.notation import show
 
 MAX_HIDDEN, MAX_NUMBER = 6, 1000
@@ -163,23 +164,24 @@ def _figure(problem: Problem, net: Approximator, missed: Vector = ()) -> Plot:
     )
 
 
+def _errors(problem: Problem, net: Approximator) -> Vector:
+    return [net(x) - y for x, y in _targets(problem, net)]
+
+
 def _mistake(problem: Problem, net: Approximator, errors: Vector) -> Mistake | None:
-    design, places = problem.design.answers, [x for x, _ in _targets(problem, net)]
-    for mistake in (TOTALS, MIRRORED):
-        assert mistake.spoil
-        spoilt = Approximator(net.transfer, **design | mistake.spoil(problem, design))
-        # A flat curve is no attempt, even where a mistake happens to give one.
-        varies = not _within(problem, [(net(x) - net(places[0])) / 2 for x in places])
-        if varies and _within(problem, [net(x) - spoilt(x) for x in places]):
-            return mistake
-    middle = (max(errors) + min(errors)) / 2 if not _exactly(problem) else errors[0]
-    return OFFSET if _within(problem, [error - middle for error in errors]) else None
+    middle = errors[0] if _exactly(problem) else (max(errors) + min(errors)) / 2
+    if _within(problem, [error - middle for error in errors]):
+        return OFFSET
+    if _within(problem, _errors(problem, replace(net, b1=[-b for b in net.b1]))):
+        return MIRRORED
+    totals = replace(problem.design.steps[0], **_totals(problem, {}))
+    alike = _within(problem, [net(x) - totals(x) for x, _ in _targets(problem, net)])
+    return TOTALS if alike and any(net.W2) else None
 
 
 def judge(problem: Problem, chosen: Values) -> Judgement:
     net = Approximator(problem["transfer"], **chosen)
-    targets = _targets(problem, net)
-    errors = [net(x) - y for x, y in targets]
+    targets, errors = _targets(problem, net), _errors(problem, net)
     if _within(problem, errors):
         return Judgement(1)
     x, y = next(
@@ -194,7 +196,7 @@ def judge(problem: Problem, chosen: Values) -> Judgement:
     notes, figure = [Note(f"{place} {proof}", place)], _figure(problem, net, [x, y])
     if mistake := _mistake(problem, net, errors):
         return Judgement(NEAR_MISS, notes, [mistake], figure)
-    xs, turns = [x for x, _ in problem["knots"]], exact(net.turns())
+    xs, turns = [x for x, _ in problem["knots"]], net.turns()
     if _exactly(problem):
         placed = len(xs) > 2 and set(xs[1:-1]) <= set(turns)
     else:

@@ -116,7 +116,7 @@ def fields(problem: Problem) -> list[Field]:
     asked = [Field("p", (), "entries in the input")]
     for m in range(1, len(problem["sizes"])):
         asked += [
-            Field(f"W{m}", (2,), f"rows and columns of layer {m}'s weights"),
+            Field(f"W{m}", (2,), f"[rows, columns] of layer {m}'s weights"),
             *[Field(f"b{m}", (), f"entries in layer {m}'s bias")] * problem["bias"],
             Field(f"a{m}", (), f"entries in layer {m}'s output"),
         ]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
+from itertools import count
 from random import Random
 from typing import Any
 
@@ -13,11 +14,14 @@ from perceptutor.problems import backprop_mistakes as mistakes
 from perceptutor.problems import drawing
 from perceptutor.problems.kind import Field, Given, Kind, Option, Problem, Values
 from perceptutor.solutions.backprop import Backprop, Backward, Forward, Weights, backward, forward
-from perceptutor.solutions.exact import Matrix, Value, each, entries, shape
+from perceptutor.solutions.exact import Matrix, Value, Vector, each, entries, shape
+from perceptutor.solutions.notation import show
 from perceptutor.solutions.rule import Write
+from perceptutor.solutions.transfer import TRANSFER
 
 WEIGHTS = ("W2", "b2", "W1", "b1")  # in the order of their updates
-MAX_SIZE, MAX_NUMBER, MAX_RATE = 5, 100, 10
+MAX_SIZE, MAX_NUMBER = 5, 100
+RATES = (sympy.Rational(1, 1000), 2)
 CLEAR = 4  # units of the last digit: a difference that no rounding explains
 TARGETS = {"logsig": (0, 1), "tansig": (-1, 1), "purelin": (-1, -0.5, 0.5, 1, 1.5)}
 MUST_SHOW = (
@@ -27,8 +31,14 @@ MUST_SHOW = (
 
 
 def _check_rate(problem: Problem) -> None:
-    if problem["rate"] > MAX_RATE:
-        raise Unsolvable(f"rate is too large for a step by hand. Keep it to {MAX_RATE} or less.")
+    if not RATES[0] <= problem["rate"] <= RATES[1]:
+        raise Unsolvable(f"rate must be from {show(RATES[0])} to {RATES[1]} for a step by hand.")
+
+
+def _digits(problem: Problem) -> int:
+    """A small rate makes small changes, which must still stand out from rounding."""
+    needed = next(d for d in count(4) if problem["rate"] * 10**d >= 4000)
+    return int(problem["digits"] or needed)
 
 
 def _in_floats(problem: Problem, given: Values) -> Problem:
@@ -51,7 +61,7 @@ def _gaps(one: Value, other: Value) -> list[float]:
 def draw(problem: Problem, rng: Random) -> Values:
     _check_rate(problem)
     R, H, S = problem["dimension"], problem["hidden"], problem["outputs"]
-    clear = CLEAR * 10.0 ** -problem["digits"]
+    clear = CLEAR * 10.0 ** -_digits(problem)
 
     def tenths(rows: int, columns: int) -> Matrix:
         """No two have the same size, so a wrong index shows."""
@@ -114,23 +124,43 @@ def fields(problem: Problem) -> list[Field]:
         ("s1", hidden, "layer 1's sensitivities"),
         *((f"{name}_new", shape(problem[name]), "after the update") for name in _updated(problem)),
     ]
-    return [Field(name, size or (), about, digits=problem["digits"]) for name, size, about in asked]
+    digits = _digits(problem)
+    return [Field(name, size or (), about, digits=digits) for name, size, about in asked]
+
+
+def _stalls(problem: Problem, name: str, written: Value, due: Value) -> bool:
+    """Whether a line wrongly makes all that comes after it zero, which would spare the work."""
+
+    def factors(line: Vector) -> Matrix:
+        if name not in ("a1", "a2"):
+            return [line]
+        transfer = TRANSFER[problem["hidden_transfer" if name == "a1" else "output_transfer"]]
+        slopes = [transfer.slope(a) for a in line]
+        return [slopes] if name == "a1" else [slopes, _gaps(problem["t"], line)]
+
+    def least(line: Vector) -> float:
+        return min(max(abs(float(x)) for x in factor) for factor in factors(line))
+
+    if written is due or name not in ("a1", "a2", "e", "s2", "s1"):
+        return False
+    clear = CLEAR * 10.0 ** -(problem.fields[name].digits or 0)
+    return least(written) < clear and least(due) > 2 * clear
 
 
 def work(problem: Problem, write: Write, **swap: Any) -> tuple[Forward, Backward]:
     transfers = problem["hidden_transfer"], problem["output_transfer"]
     rule = replace(Backprop(*transfers, problem.book.loss_factor, problem["rate"]), **swap)
     old = Weights(**{name: problem[name] for name in WEIGHTS})
-    out = forward(rule, old, problem["p"], write)
-    back = backward(rule, old, problem["p"], problem["t"], out, write)
+
+    def carry(name: str, due: Value) -> Value:
+        written = write(name, due)
+        return due if _stalls(problem, name, written, due) else written
+
+    out = forward(rule, old, problem["p"], carry)
+    back = backward(rule, old, problem["p"], problem["t"], out, carry)
     for name in _updated(problem):
         write(f"{name}_new", getattr(back.new, name))
     return out, back
-
-
-def effort(problem: Problem, answers: Values) -> float:
-    """With sensitivities of zero, the old weights follow without any work."""
-    return 1 if any(entries([answers.get("s1", 0), answers.get("s2", 0)])) else 0.6
 
 
 KIND = Kind(
@@ -145,7 +175,7 @@ KIND = Kind(
         "output_transfer": Option("logsig", "layer 2's function", tuple(TARGETS)),
         "rate": Option(sympy.S.Half, "the learning rate"),
         "learn_bias": Option(True, "whether the biases are updated"),
-        "digits": Option(4, "decimal places", range(4, 10)),
+        "digits": Option(0, "decimal places; 0 is 4, or more at a small rate", (0, *range(4, 10))),
     },
     given={
         "W1": Given("H R", "one row for each hidden neuron"),
@@ -161,5 +191,4 @@ KIND = Kind(
     work=work,
     mistakes=(*mistakes.FORWARD, mistakes.ERROR_REVERSED, *mistakes.BACKWARD),
     must_show=MUST_SHOW,
-    effort=effort,
 )

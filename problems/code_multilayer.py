@@ -82,9 +82,10 @@ def backprop_source(book: Textbook) -> str:
     return f'''def backprop(W1, b1, W2, b2, p, t, rate):
     """One step of backpropagation, for R inputs, H hidden neurons and S outputs.
 
-    W1 has shape (H, R), b1 (H,), W2 (S, H), b2 (S,), the pattern p (R,) and the targets t (S,).
-    a1 = logsig(W1 p + b1) and a2 = logsig(W2 a1 + b2), where logsig(n) = 1 / (1 + exp(-n)).
-    The slope of logsig is a (1 - a), where a is its output.
+    W1 has shape (H, R), b1 (H,), W2 (S, H), b2 (S,) and the pattern p (R,).
+    The targets t have shape (S,).
+    a1 = logsig(W1 p + b1) and a2 = logsig(W2 a1 + b2).
+    logsig(n) = 1 / (1 + exp(-n)), and its slope is a (1 - a), where a is its output.
     The loss is F = {loss}sum((t - a2)**2).
     From each weight and bias subtract rate times the derivative of F with respect to it.
     Take every derivative at the old weights.

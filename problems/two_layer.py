@@ -12,7 +12,15 @@ from perceptutor.problems import designing, drawing, mistakes, two_layer_judging
 from perceptutor.problems.kind import Field, Given, Kind, Option, Problem, Solution, Values
 from perceptutor.solutions.exact import Matrix, entries, exact
 from perceptutor.solutions.rule import Rule, Write, outputs
-from perceptutor.solutions.two_layers import SEARCHED_SIZE, edges, fenced, fewest_slices, sliced
+from perceptutor.solutions.two_layers import (
+    SEARCHED_SIZE,
+    Layers,
+    edges,
+    fenced,
+    fewest_slices,
+    parity,
+    sliced,
+)
 
 MAX_POINTS, MAX_HIDDEN, MAX_COORDINATE = 16, 6, 1000
 CHECKED = 8  # points whose outputs the student works out
@@ -43,8 +51,8 @@ def _region(problem: Problem, rng: Random) -> Values:
                 return None
             k = rng.choice(steps)
             corners.append([x + k * dx, y + k * dy])
-        x, y = (sum(axis) / len(corners) for axis in zip(*corners, strict=True))
-        return sorted(corners, key=lambda p: atan2(p[1] - y, p[0] - x))
+        middle = [sum(axis) / len(corners) for axis in zip(*corners, strict=True)]
+        return sorted(corners, key=lambda p: atan2(p[1] - middle[1], p[0] - middle[0]))
 
     def tests(corners: Matrix) -> Iterator[bool]:
         lines = edges(corners) or []
@@ -93,18 +101,22 @@ def complete(problem: Problem) -> Values:
     return {}
 
 
+def _named(net: Layers) -> Values:
+    return {name: exact(value) for name, value in vars(net).items()}
+
+
 def solve(problem: Problem) -> Solution:
     if "corners" in problem.given:
         net = fenced(problem.book, edges(problem["corners"]) or [], problem["outside"])
-        return Solution({name: exact(value) for name, value in vars(net).items()})
-    slices = fewest_slices(problem["inputs"], [t == 1 for t in problem["targets"]])
+        return Solution(_named(net))
+    P, fires = problem["inputs"], [t == 1 for t in problem["targets"]]
+    slices = fewest_slices(P, fires)
     if not slices or len(slices.cuts) > MAX_HIDDEN:
         raise Unsolvable(
             f"no {MAX_HIDDEN} parallel boundaries were found that separate these points. Use "
             "fewer points, or give the corners of a region."
         )
-    net = sliced(problem.book, slices)
-    return Solution({name: exact(value) for name, value in vars(net).items()}, slices)
+    return Solution(_named(sliced(problem.book, slices)), (slices, parity(P, fires)))
 
 
 def fields(problem: Problem) -> list[Field]:

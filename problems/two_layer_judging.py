@@ -11,7 +11,7 @@ from perceptutor.solutions.exact import Matrix, Vector, dot, each, entries, sign
 from perceptutor.solutions.notation import show
 from perceptutor.solutions.separate import separate
 from perceptutor.solutions.textbooks import Textbook
-from perceptutor.solutions.two_layers import Layers, cell_points, edges
+from perceptutor.solutions.two_layers import Layers, cell_points, edges, ratio
 
 HALF_RIGHT = 0.5  # the credit when the hidden layer would do, with another output neuron
 NEARBY = 8  # a counterexample is looked for among whole points this near the origin first
@@ -68,6 +68,15 @@ class Trial:
         return next(self.misses(Layers(**design)), None) is None
 
 
+def _without_roots(design: Values) -> Values:
+    """The same hidden boundaries in fractions, which are far quicker to cross with each other."""
+    lines = []
+    for w, b in zip(design["W1"], design["b1"], strict=True):
+        scale = next((x * sign(x) for x in (*w, b) if sign(x)), 1)
+        lines.append([ratio(x, scale) for x in (*w, b)])
+    return {"W1": [line[:2] for line in lines], "b1": [line[2] for line in lines]}
+
+
 def _region_trial(problem: Problem, net: Layers, P: Matrix | None = None) -> Trial:
     """The points of P that lie on no line. By default, enough to stand for the whole plane."""
     book, fence = problem.book, edges(problem["corners"]) or []
@@ -118,7 +127,9 @@ def _region_figure(problem: Problem, net: Layers, p: Vector) -> Plot:
 
 
 def judge(problem: Problem, chosen: Values) -> Judgement:
-    book, net, region = problem.book, Layers(**chosen), "corners" in problem.given
+    book, region = problem.book, "corners" in problem.given
+    chosen = chosen | _without_roots(chosen) if region else chosen
+    net = Layers(**chosen)
     trial = (
         _region_trial(problem, net)
         if region

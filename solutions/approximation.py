@@ -26,7 +26,7 @@ class Approximator:
 
     def turns(self) -> Vector:
         """Where a hidden neuron's net input is 0: a ramp's bend, or the middle of a sigmoid."""
-        return exact([ratio(-b, w) for w, b in zip(self.W1, self.b1, strict=True) if sign(w)])
+        return [exact(ratio(-b, w)) for w, b in zip(self.W1, self.b1, strict=True) if sign(w)]
 
 
 def slopes(knots: Matrix) -> Vector:

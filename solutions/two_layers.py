@@ -46,6 +46,15 @@ def _stretch(book: Textbook, clearance: Number) -> int:
     return int(fast(book.band) / Fraction(clearance)) + 1
 
 
+def parity(P: Matrix, fires: list[bool]) -> str:
+    """The word "odd" or "even" if the points fire for such a number of high inputs, or else ""."""
+    levels = [sorted(set(axis)) for axis in zip(*P, strict=True)]
+    if {len(values) for values in levels} != {2} or set(map(tuple, P)) != set(product(*levels)):
+        return ""
+    odd = [sum(map(list.index, levels, p)) % 2 == 1 for p in P]
+    return "odd" if odd == fires else "even" if odd == [not f for f in fires] else ""
+
+
 def _slice(w: Vector, P: Matrix, fires: list[bool]) -> Slices | None:
     places = sorted({(dot(w, p), f) for p, f in zip(P, fires, strict=True)})
     gaps = [(low, high) for (low, f), (high, g) in pairwise(places) if f != g]

@@ -13,9 +13,12 @@ VARIANTS = [
 def inside(corners, p):
     """Whether a ray from p crosses the outline an odd number of times."""
     sides = zip(corners, np.roll(corners, 1, axis=0), strict=True)
-    return 1 == sum(
-        (y0 > p[1]) != (y1 > p[1]) and p[0] < x0 + (p[1] - y0) * (x1 - x0) / (y1 - y0)
-        for (x0, y0), (x1, y1) in sides
+    return (
+        sum(
+            (y0 > p[1]) != (y1 > p[1]) and p[0] < x0 + (p[1] - y0) * (x1 - x0) / (y1 - y0)
+            for (x0, y0), (x1, y1) in sides
+        )
+        == 1
     )
 
 
