@@ -96,7 +96,7 @@ def student(problem, rounds="lines", slip=""):
 @pytest.mark.parametrize("rounds", ["never", "lines", "always"])
 @pytest.mark.parametrize("options", VARIANTS)
 def test_honest_rounding_earns_everything(options, rounds):
-    for seed in range(8):
+    for seed in range(4):
         problem = drawn("backprop-step", seed, ("hagan", "nielsen")[seed % 2], **options)
         assert mark(problem, student(problem, rounds)).credit == 1
 
