@@ -56,7 +56,7 @@ def _after() -> list[str]:
     return request.args.getlist("after")[:MOST_MISTAKES]
 
 
-def _as_typed(value: Any) -> str:
+def as_typed(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(value)
     return str(value).lower() if isinstance(value, bool) else show(value)
@@ -101,7 +101,7 @@ def question(address: Address) -> str:
         problem=problem,
         html=_typeset(problem, solved=False),
         books=TEXTBOOKS,
-        typed={name: _as_typed(value) for name, value in problem.options.items()},
+        typed={name: as_typed(value) for name, value in problem.options.items()},
         watched=[mistake for mistake in _after() if exercises.shows(problem, mistake)],
         another=_url("new", address),
     )

@@ -75,17 +75,30 @@ def test_typed_text_stays_text(client):
     assert "<img" not in client.get(f"{TRACE}?after=<img>").text
 
 
-def test_the_next_problem_shows_the_mistake_where_a_plain_draw_may_not():
-    def named(address):
+@pytest.mark.parametrize(
+    ("kind", "mistake", "stays"),
+    [
+        ("learnp-trace", "tie-not-updated", True),
+        ("design-neuron", "strict-threshold", False),  # no point lies on a well-made boundary
+    ],
+)
+def test_the_next_problem_shows_the_mistake_where_a_plain_draw_may_not(kind, mistake, stays):
+    def is_named(address):
         problem = exercises.drawn(address)
-        return names(mark(problem, mistaken(problem, "strict-threshold")))
+        return mistake in names(mark(problem, mistaken(problem, mistake)))
 
-    short = [Address("learnp-trace", "hagan", (("steps", "1"),), seed) for seed in range(3)]
-    for address in [*short, Address("design-neuron", "hagan")]:
-        following = exercises.another(address, ["strict-threshold"], Random(address.seed))
-        assert named(following) == ["strict-threshold"]
-    # No point lies on a well-made boundary, so that mistake needed another kind.
-    assert named(address) == [] and following.kind != address.kind
+    plain = [Address(kind, "hagan", (), seed) for seed in range(8)]
+    assert not all(map(is_named, plain))
+    for address in plain:
+        following = exercises.another(address, [mistake], Random(address.seed))
+        assert is_named(following) and (following.kind == kind) == stays
+
+
+def test_the_options_form_left_alone_changes_nothing(client):
+    for kind in exercises.written_kinds():
+        typed = {name: problem_pages.as_typed(o.default) for name, o in kind.options.items()}
+        address = client.get(f"/problems/{kind.name}", query_string=typed).location
+        assert address.endswith("?textbook=hagan")
 
 
 def test_a_mistake_that_cannot_show_is_not_promised(client):
