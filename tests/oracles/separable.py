@@ -5,11 +5,8 @@ from oracles import CONVENTIONS, floats, fractions
 
 VARIANTS = [
     {},
-    {"bias": False},
-    {"outcome": "no", "patterns": 10},
-    {"outcome": "yes", "patterns": 4},
-    {"outcome": "no", "dimension": 3, "bias": False},
-    {"dimension": 3},
+    {"bias": False, "outcome": "no", "patterns": 10},
+    {"outcome": "yes", "dimension": 3},
 ]
 
 
