@@ -1,15 +1,17 @@
 """Writes export/<platform>/."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TypeAlias
+from pkgutil import resolve_name
+from typing import TypeAlias, cast
 
 from perceptutor import intake
 from perceptutor.assignment import Assignment, open_assignment
 from perceptutor.errors import BadInput
-from perceptutor.grading import feedback_path, grade_class
+from perceptutor.grading import Report, feedback_path, grade_class
 from perceptutor.outputs import Content, Outputs
 from perceptutor.platforms.exports import Return, export_grades
 from perceptutor.record import Record
@@ -30,12 +32,21 @@ class Choices:
     trust_code: bool
 
 
+Exporter: TypeAlias = Callable[[Assignment, Record, Choices], Exported]
+
+
+def current_report(assignment: Assignment, record: Record, choices: Choices) -> Report:
+    """Overrides may have been edited since grading, and a stale grade must never go out."""
+    if not record.results():
+        raise BadInput(
+            f"Nothing has been graded yet. Run: perceptutor grade {assignment.folder} SUBMISSIONS"
+        )
+    return grade_class(assignment, record, trust=choices.trust_code)
+
+
 def grades(platform: str, assignment: Assignment, record: Record, choices: Choices) -> Exported:
     folder, handed_in = assignment.folder, intake.latest(record)
-    if not record.results():
-        raise BadInput(f"Nothing has been graded yet. Run: perceptutor grade {folder} SUBMISSIONS")
-    # Overrides may have been edited since, and a stale grade must never be uploaded.
-    report = grade_class(assignment, record, trust=choices.trust_code)
+    report = current_report(assignment, record, choices)
     students = {student.id: student for student in assignment.roster() or ()}
 
     def page(student: str) -> str:
@@ -58,8 +69,17 @@ def grades(platform: str, assignment: Assignment, record: Record, choices: Choic
     return files, [*report.changes(), *said]
 
 
-EXPORTS: dict[str, Callable[[Assignment, Record, Choices], Exported]] = {
-    name: partial(grades, name) for name in ("canvas", "moodle", "blackboard", "brightspace")
+def _lazily(name: str) -> Exporter:
+    return lambda *arguments: cast(Exporter, resolve_name(f"perceptutor.{name}"))(*arguments)
+
+
+EXPORTS: dict[str, Exporter] = {
+    **{name: partial(grades, name) for name in ("canvas", "moodle", "blackboard", "brightspace")},
+    "moodle-sheets": _lazily("delivering:for_moodle"),
+    "page": _lazily("class_page:class_page"),
+    "print": _lazily("delivering:to_print"),
+    "site": _lazily("private_site:site"),
+    "gradescope": _lazily("autograder_zip:autograder_zip"),
 }
 
 
@@ -68,4 +88,7 @@ def export(folder: Path, platform: str, choices: Choices) -> list[str]:
     with open_assignment(folder) as (assignment, record):
         files, said = EXPORTS[platform](assignment, record, choices)
         Outputs(folder, record).write(target, {f"{target}/{name}": files[name] for name in files})
+        for inner in (folder / target).glob("*/*/"):
+            with suppress(OSError):  # it goes only if it is empty, as a dropped student's is
+                inner.rmdir()
     return [*said, f"The files are in {folder / target}"]

@@ -1,0 +1,70 @@
+"""Gradescope's results.json. It is all plain text, so that no student's words become markup."""
+
+import re
+from typing import Any, TypeAlias
+
+from perceptutor.grader.result import Score
+from perceptutor.marking import Graded
+from perceptutor.templates.plain import plain_text
+from perceptutor.templates.web import score
+
+Json: TypeAlias = dict[str, Any]
+
+
+def unscored(reason: str, *for_instructor: str) -> Json:
+    """Gradescope rejects a result that has no number, but it can be made to hide the total."""
+    message = f"NOT GRADED. This is not a zero: any total shown is a placeholder.\n\n{reason}"
+    return _results(0, message, [_no_total(), *_private(*for_instructor)])
+
+
+def scored(graded: Graded, out_of: float, awaited: list[str]) -> Json:
+    """The feedback page, cut into a test for each problem. A person has yet to mark `awaited`."""
+    result, page = graded.result, graded.page.partition("<main>")[2].rpartition("</main>")[0]
+    opening, *parts = re.split(r"(?=<h2><span>Problem )", page)
+    tests = [
+        _test(problem, html, problem.id in awaited)
+        for problem, html in zip(result.problems, parts, strict=True)
+    ]
+    if awaited:
+        waiting = f"No total yet: a person has still to mark problem {', '.join(awaited)}."
+        opening = re.sub(r'(?<=<p class="total">)[^<]*', waiting, opening)
+        tests.append(_no_total())
+    total, text = result.score or 0, plain_text(opening)
+    if result.out_of and result.out_of != round(out_of, 6):  # Gradescope has one maximum for all
+        total = round(total / result.out_of * out_of, 2)
+        text += f"\nAs you are excused from a part, your total is scaled to {score(out_of)}.\n"
+    return _results(total, text, [*tests, *_private(*result.review)])
+
+
+def _test(problem: Score, html: str, awaited: bool) -> Json:
+    heading, _, body = html.partition("</h2>")
+    name = plain_text(heading.partition("<small>")[0]).strip()
+    if awaited:
+        return _text(name, "A person will mark this problem.")
+    test = _text(name if problem.out_of else f"{name} (not counted)", plain_text(body))
+    if problem.score is None or not problem.out_of:
+        return test
+    status = "passed" if problem.score == problem.out_of else "failed"
+    return test | {"score": problem.score, "max_score": problem.out_of, "status": status}
+
+
+def _no_total() -> Json:
+    """While any test awaits publication, Gradescope shows students no total."""
+    note = "The total is a placeholder until a person has dealt with this submission."
+    return _text("Not fully graded", note, "after_published")
+
+
+def _private(*sentences: str) -> list[Json]:
+    """These may name other students."""
+    return [_text("For the instructor", "\n".join(sentences), "hidden")] * bool(sentences)
+
+
+def _text(name: str, output: str, visibility: str = "visible") -> Json:
+    return {"name": name, "output": output, "output_format": "text", "visibility": visibility}
+
+
+def _results(total: float, output: str, tests: list[Json]) -> Json:
+    return {
+        "score": total, "output": output, "output_format": "text", "stdout_visibility": "hidden",
+        "tests": tests,
+    }  # fmt: skip

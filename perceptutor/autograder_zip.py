@@ -1,0 +1,112 @@
+"""The zip that Gradescope builds an autograder from. autograder.py is what runs there."""
+
+import ast
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, replace
+from datetime import datetime
+from importlib import metadata
+from pathlib import Path
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+from packaging.version import Version
+
+import perceptutor
+from perceptutor import grader, problems, settings, solutions, templates
+from perceptutor.assignment import Assignment, held_sheets
+from perceptutor.autograder import CLASS, FAULT
+from perceptutor.autograder_results import unscored
+from perceptutor.exporting import Choices, Exported
+from perceptutor.grading import plan
+from perceptutor.own_kinds import find_kind
+from perceptutor.platforms.archives import zip_chunks
+from perceptutor.record import Record
+from perceptutor.roster import file_name
+from perceptutor.templates.web import render, score
+
+# What grading imports. Gradescope's image has no time zones, hence tzdata.
+NEEDED = (
+    "charset-normalizer", "click", "filelock", "jinja2", "numpy", "platformdirs", "psutil",
+    "pyseccomp", "python-dateutil", "striprtf", "sympy", "tzdata",
+)  # fmt: skip
+LINUX = {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix", "extra": ""}
+
+
+def autograder_zip(assignment: Assignment, record: Record, _: Choices) -> Exported:
+    folder, own = assignment.folder, _own_files(assignment, record)
+    python = f"{sys.version_info.major}.{sys.version_info.minor}"
+    texts = {
+        "setup.sh": render("autograder-setup.sh", python=python),
+        "run_autograder": render("autograder-run.sh", fault=json.dumps(unscored(FAULT))),
+        "requirements.txt": "\n".join(_pinned([*NEEDED, *_imported_by(own)])),
+        f"assignment/{CLASS}": json.dumps(_class(assignment, record), default=datetime.isoformat),
+    }
+    files = {name: f"{text}\n".encode() for name, text in texts.items()}
+    files |= {f"assignment/{p.name}": p.read_bytes() for p in [folder / settings.NAME, *own]}
+    files |= {name: path.read_bytes() for name, path in _package()}
+    out_of = sum(entry.points for entry in assignment.settings.entries)
+    return {"autograder.zip": zip_chunks(files.items())}, [
+        f"In Gradescope, make a programming assignment with {score(out_of)} autograder points, and "
+        "upload autograder.zip under Configure Autograder. Keep the zip from students.",
+        "After a change to the roster, assignment.toml or overrides.csv, export and upload again.",
+    ]
+
+
+def _class(assignment: Assignment, record: Record) -> dict[str, object]:
+    """As much of the record as marking needs: no secret, name, submission or result."""
+    holders = [holder.id for holder in assignment.holders()]
+    return {
+        "editions": assignment.editions,
+        "sheets": [asdict(replace(sheet, keys={})) for sheet in record.all_sheets()],
+        "handouts": {h: [*record.made(f"handouts/{file_name(h)}")[1].values()] for h in holders},
+        "students": [[one.id, one.email, one.aliases] for one in assignment.roster() or ()],
+        "overrides": {
+            job.student.id: asdict(job.overrides)["rows"] for _, job in plan(assignment, record)
+        },
+    }
+
+
+def _own_files(assignment: Assignment, record: Record) -> list[Path]:
+    """The instructor's kinds, including any that only a sheet drawn before an edit still has."""
+    used = {stored.edition for stored, _ in held_sheets(assignment, record)}
+    posed = [entry.slot.problem for edition in used for entry in assignment.entries(edition)]
+    found = [find_kind(assignment.folder, p.kind.name, p.options.get("function")) for p in posed]
+    return sorted({*assignment.settings.own_files, *(path for _, path in found if path)})
+
+
+def _package() -> Iterator[tuple[str, Path]]:
+    for package in (perceptutor, grader, problems, solutions, templates):
+        root = Path(package.__path__[0])
+        for path in sorted(root.rglob("[!.]*.*")):
+            if path.is_file() and "__pycache__" not in path.parts:
+                inside = path.relative_to(root).as_posix()
+                yield f"{package.__name__.replace('.', '/')}/{inside}", path
+
+
+def _imported_by(paths: Iterable[Path]) -> set[str]:
+    """The installed libraries that these files import."""
+    nodes = [node for path in paths for node in ast.walk(ast.parse(path.read_bytes()))]
+    modules = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    modules += [node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)]
+    tops = {module.partition(".")[0] for module in modules} - {"perceptutor"}
+    owners = metadata.packages_distributions() if tops else {}
+    return {library for top in tops for library in owners.get(top, ())}
+
+
+def _pinned(names: list[str]) -> list[str]:
+    """These libraries and all that they need, at the versions that are installed here."""
+    lines: dict[str, str] = {}
+    while names:
+        if (name := canonicalize_name(names.pop())) in lines:
+            continue
+        try:
+            installed = metadata.distribution(name)
+        except metadata.PackageNotFoundError:  # this system has no need of it
+            lines[name] = name
+            continue
+        lines[name] = f"{name}=={Version(installed.version).public}"
+        needs = map(Requirement, installed.requires or ())
+        names += [need.name for need in needs if not need.marker or need.marker.evaluate(LINUX)]
+    return sorted(lines.values())

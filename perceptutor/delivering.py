@@ -1,0 +1,55 @@
+"""Gets the handouts out as they are: in one PDF to print, or in Moodle's feedback zip."""
+
+from itertools import cycle
+from pathlib import Path
+
+from perceptutor.assignment import Assignment
+from perceptutor.errors import BadInput
+from perceptutor.exporting import Choices, Exported
+from perceptutor.platforms.exports import moodle_sheets
+from perceptutor.platforms.moodle import MOODLE
+from perceptutor.printing import write_documents
+from perceptutor.record import Record
+from perceptutor.roster import Student, file_name, find_roster, read_roster
+
+
+def documents(assignment: Assignment, record: Record, what: str, holder: str) -> dict[str, Path]:
+    """By name, the files that we wrote for one holder in handouts/ or solutions/."""
+    _, digests = record.made(f"{what}/{file_name(holder)}")
+    return {Path(path).name: assignment.folder / path for path in digests}
+
+
+def to_print(assignment: Assignment, record: Record, _: Choices) -> Exported:
+    from perceptutor.collating import collate
+
+    warnings = write_documents(assignment, record, "handouts")
+    holders = assignment.holders()
+    sheets = [documents(assignment, record, "handouts", one.id)["sheet.pdf"] for one in holders]
+    return {"sheets.pdf": collate(sheets)}, [
+        *warnings,
+        f"sheets.pdf has {len(sheets)} sheets. Each starts on an odd page, so it can be printed "
+        "on both sides.",
+    ]
+
+
+def for_moodle(assignment: Assignment, record: Record, choices: Choices) -> Exported:
+    worksheet = choices.file or find_roster(assignment.folder)
+    if not worksheet:
+        raise BadInput(
+            f"This export needs Moodle's own list of students. {MOODLE.gradebook}, and name that "
+            "file last in this command."
+        )
+    warnings = write_documents(assignment, record, "handouts")
+    students = assignment.roster() or read_roster(worksheet)
+    # Anonymous variants are dealt round the class. Otherwise the holders are the students.
+    dealt = dict(zip(students, cycle(assignment.holders())))
+
+    def handout(student: Student) -> dict[str, bytes]:
+        files = documents(assignment, record, "handouts", dealt[student].id)
+        return {name: path.read_bytes() for name, path in files.items()}
+
+    return {"sheets.zip": moodle_sheets(worksheet, students, handout)}, [
+        *warnings,
+        "In Moodle, upload sheets.zip with Upload multiple feedback files in a zip. Students find "
+        "their files under Feedback.",
+    ]

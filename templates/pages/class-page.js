@@ -1,0 +1,77 @@
+// Finds a student's handout by the hash of their id, and puts their sheet in place of this page.
+
+const data = JSON.parse(document.getElementById("data").textContent);
+const [input, button, trouble] = ["id", "open", "trouble"].map(id => document.getElementById(id));
+const utf8 = text => new TextEncoder().encode(text);
+const bytesOf = binary => Uint8Array.from({ length: binary.length }, (_, i) => binary.charCodeAt(i));
+
+const loosely = typed =>
+  typed.normalize("NFKC").replace(/[\s\u200b]/g, "").toUpperCase().toLowerCase().replace(/^0+(?=\d+$)/, "");
+
+async function hash(text) {
+  const key = await crypto.subtle.importKey("raw", utf8(text), "PBKDF2", false, ["deriveBits"]);
+  const how = { name: "PBKDF2", hash: "SHA-256", salt: utf8(data.salt), iterations: data.rounds };
+  const bits = await crypto.subtle.deriveBits(how, key, 64);
+  return new DataView(bits).getBigUint64(0).toString(16).padStart(16, "0");
+}
+
+async function sheetFor(typed) {
+  const loose = await hash(`~${loosely(typed)}`);
+  if (data.variants) return parseInt(loose.slice(0, 8), 16) % data.variants;
+  return data.sheetOf[loose] ?? data.sheetOf[await hash(`=${typed.normalize("NFC")}`)];
+}
+
+function unpack(base64) {
+  const stream = new Blob([bytesOf(atob(base64))]).stream();
+  return new Response(stream.pipeThrough(new DecompressionStream("deflate"))).json();
+}
+
+async function handout(number) {
+  const bundle = data.bundles[Math.floor(number / data.bundleSize)];
+  const [pieces, handouts] = await Promise.all([data.pieces, bundle].map(unpack));
+  const join = parts => parts.map((part, i) => (i % 2 ? btoa : String)(part.map(n => pieces[n]).join(""))).join("");
+  const files = Object.entries(handouts[number % data.bundleSize]);
+  return Object.fromEntries(files.map(([name, parts]) => [name, bytesOf(join(parts))]));
+}
+
+function show(typed, files) {
+  const panel = document.querySelector("template").content;
+  panel.getElementById("typed").textContent = typed;
+  for (const [name, bytes] of Object.entries(files)) {
+    const href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
+    panel.getElementById("files").append(Object.assign(document.createElement("a"), { href, download: name, textContent: name }));
+  }
+  // In a frame the sheet would print cut short, so it takes over the whole document.
+  document.open();
+  document.write(new TextDecoder().decode(files["sheet.html"]));
+  document.close();
+  document.querySelector("main").prepend(panel);
+  document.getElementById("print").onclick = () => print();
+}
+
+async function openSheet() {
+  const typed = input.value.trim();
+  if (!typed || button.disabled) return input.focus();
+  button.disabled = true;
+  trouble.textContent = "Looking…";
+  try {
+    const number = await sheetFor(typed);
+    if (number !== undefined) return show(typed, await handout(number));
+    trouble.textContent = `No sheet was found for “${typed}”. Check it, or try your other id or your email address. ` +
+      "If you have just joined the course, ask your instructor.";
+  } catch {
+    trouble.textContent = "The sheet cannot be opened here. Download this page and open it in an up-to-date browser.";
+  }
+  button.disabled = false;
+}
+
+// A platform's viewer may forbid forms to be submitted, so nothing waits for that.
+button.onclick = openSheet;
+input.onkeydown = event => {
+  if (event.key !== "Enter" || event.isComposing) return;
+  event.preventDefault();
+  openSheet();
+};
+input.form.onsubmit = event => event.preventDefault();
+button.disabled = false;
+trouble.textContent = "";
