@@ -25,11 +25,8 @@ def numbers(rng: Random, *shape: int, parts: int = 1, reach: int = 3) -> Value:
 
 def _visible_in_code(*table: Mistake) -> list[Mistake]:
     """Where the update is t p, a function never reveals the sign of its error."""
-    hides = (mistakes.ERROR_REVERSED.name,)
-    return [
-        replace(m, applies=lambda p: p.book.update == "error") if m.name in hides else m
-        for m in table
-    ]
+    by_error = mistakes.only(mistakes.ERROR_REVERSED, lambda p: p.book.update == "error")
+    return [by_error if m is mistakes.ERROR_REVERSED else m for m in table]
 
 
 def update_in_words(book: Textbook) -> str:

@@ -218,7 +218,11 @@ KIND = Kind(
     judge=judge,
     infer=infer,
     work=work,
-    mistakes=(WRONG_CODES, designing.BOUNDARY_REVERSED, *mistakes.ACTIVATION),
+    mistakes=(
+        WRONG_CODES,
+        designing.BOUNDARY_REVERSED,
+        *(mistakes.only(m, lambda problem: "probe" in problem.given) for m in mistakes.ACTIVATION),
+    ),
     judged_share=0.8,
     any_numbers=True,
 )

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import lru_cache
 from itertools import chain, islice
 from random import Random
 from typing import Any
@@ -14,7 +15,7 @@ from perceptutor.problems import drawing, mistakes, tracing
 from perceptutor.problems.designing import PROBE, check_targets
 from perceptutor.problems.kind import Field, Kind, Mistake, Option, Problem, Values
 from perceptutor.problems.working import attempt, hidden
-from perceptutor.solutions.exact import Number, Value
+from perceptutor.solutions.exact import Number, Value, sign
 from perceptutor.solutions.rule import NORMALISED, Rule, Step, Write, outputs, passes, unchanged
 
 MAX_EPOCHS = 60
@@ -121,36 +122,61 @@ def _candidate(problem: Problem, rng: Random) -> Problem | None:
     return problem.having(given)
 
 
+def _screened(problem: Problem, **swap: Any) -> Trace:
+    """Square roots are slow to keep exact, and a draw has no n near enough to 0 to need them."""
+    if problem["rule"] == "learnpn":
+        swap["scale"] = lambda p: _float_scale(problem["reading"], tuple(p))
+    return work(problem, unchanged, **swap)
+
+
+@lru_cache(maxsize=4096)
+def _float_scale(reading: str, p: tuple[int, ...]) -> list[float]:
+    return [float(factor) for factor in NORMALISED[reading](p)]
+
+
+def _usable(problem: Problem | None) -> Problem | None:
+    """A draw must converge if that is asked for, and rounding must never decide an output."""
+    normalised = problem and problem["rule"] == "learnpn"
+    if not problem or not (normalised or problem["converge"]):
+        return problem
+    trace = _screened(problem)
+    if trace.passes and tracing.updates(trace.passes[-1]):
+        return None
+    rounded = [*trace.steps, *chain(*trace.passes)] if normalised else []
+    gaps = (abs(abs(n) - problem.book.band) for s in rounded for n in s.n if isinstance(n, float))
+    return problem if all(gap > 0.02 for gap in gaps) else None
+
+
 def _fair_and_telling(problem: Problem) -> Iterator[bool]:
     """The tests of a draw, the most important first."""
-    trace = work(problem, unchanged)
+    trace = _screened(problem)
+    steps = trace.steps
     if problem["converge"]:
-        yield not tracing.updates(trace.passes[-1])
+        yield len(trace.passes) <= 6
         yield len(trace.passes) == 3
-    steps, normalised = trace.steps, problem["rule"] == "learnpn"
-    if normalised:  # rounding must not decide which side of the threshold n is on
-        yield all(abs(abs(float(n)) - problem.book.band) > 0.05 for s in steps[1:] for n in s.n)
     if problem["outlier"]:
         yield any(any(s.e) and max(map(abs, s.p)) > 3 for s in steps)
     least = min((len(steps) + 1) // 2, 2 + len(steps) // 4) + (problem["neurons"] > 1)
     yield least <= tracing.updates(steps) <= least + 1
-    showing = [m for m in KIND.must_show if m.applies(problem)]
-    if not normalised:
-        yield any(0 in step.n for step in steps)  # cheap, and the threshold mistakes need it
-    yield not any(hidden(problem, showing, least=2))
     # Otherwise weights that never move would be a single slip.
-    yield tracing.updates(work(problem, unchanged, rate=0).steps) > 1
-    yield all(tracing.weights_reached(problem, attempt(problem, m)) for m in showing)
+    yield tracing.updates(_screened(problem, rate=0).steps) > 1
+    if problem["rule"] == "learnpn":
+        yield {-1, 1} <= {sign(e) for step in steps for e in step.e}
+        return
+    yield any(0 in step.n for step in steps)  # cheap, and the threshold mistakes need it
+    table = replace(problem, options=problem.options | {"converge": False})
+    showing = [m for m in KIND.must_show if m.applies(problem)]
+    yield not any(hidden(table, showing, least=2))
+    yield all(tracing.weights_reached(table, attempt(table, m)) for m in showing)
 
 
 def draw(problem: Problem, rng: Random) -> Values:
     quick = problem.quick
-    tries = 60 if problem["rule"] == "learnpn" else 12000 // max(problem["steps"], 6)
-    return drawing.best_draw(lambda: _candidate(quick, rng), _fair_and_telling, tries).given
-
-
-def _only(mistake: Mistake, when: Callable[[Problem], object]) -> Mistake:
-    return replace(mistake, applies=lambda problem: when(problem) and mistake.applies(problem))
+    rows = max(problem["steps"], 6, 4 * problem["patterns"] * problem["converge"])
+    tries = 15_000 // (rows * problem["neurons"])
+    return drawing.best_draw(
+        lambda: _usable(_candidate(quick, rng)), _fair_and_telling, tries
+    ).given
 
 
 NOT_NORMALISED = Mistake(
@@ -215,19 +241,23 @@ KIND = Kind(
         *mistakes.ORDER,
         NOT_NORMALISED,
         *OTHER_READINGS,
-        *(_only(m, lambda p: p["converge"]) for m in (*mistakes.STOPPING, ERRORS_RECOUNTED)),
-    ),
-    must_show=(
         *(
-            _only(m, lambda problem: problem["rule"] == "learnp")
-            for m in (mistakes.STRICT_THRESHOLD, mistakes.FIRES_AT_ZERO)
+            mistakes.only(m, lambda p: p["converge"])
+            for m in (*mistakes.STOPPING, ERRORS_RECOUNTED)
         ),
-        mistakes.ERROR_REVERSED,
-        mistakes.BIAS_NOT_UPDATED,
-        mistakes.BIAS_LEFT_OUT,
-        mistakes.TARGET_FOR_ERROR,
-        mistakes.RATE_IGNORED,
     ),
+    must_show=[
+        mistakes.only(mistake, lambda problem: problem["rule"] == "learnp")
+        for mistake in (
+            mistakes.STRICT_THRESHOLD,
+            mistakes.FIRES_AT_ZERO,
+            mistakes.ERROR_REVERSED,
+            mistakes.BIAS_NOT_UPDATED,
+            mistakes.BIAS_LEFT_OUT,
+            mistakes.TARGET_FOR_ERROR,
+            mistakes.RATE_IGNORED,
+        )
+    ],
     effort=tracing.effort,
     any_numbers=True,
 )

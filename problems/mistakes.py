@@ -4,6 +4,7 @@ The same entry diagnoses a typed trace and a function, steers draws and simulate
 Where learners make one mistake in two ways, two entries share its name.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from math import sqrt
 
@@ -12,6 +13,10 @@ from perceptutor.solutions.exact import Number, Value, Vector, dot, sign
 from perceptutor.solutions.rule import Rule
 
 NO_CAP = 150  # passes after which a loop without a cap is taken never to end
+
+
+def only(mistake: Mistake, when: Callable[[Problem], object]) -> Mistake:
+    return replace(mistake, applies=lambda problem: when(problem) and mistake.applies(problem))
 
 
 def _has_bias(problem: Problem) -> bool:
