@@ -7,8 +7,8 @@ from typing import Any
 
 from perceptutor.errors import BadInput, suggest
 from perceptutor.problems import catalogue, posing
-from perceptutor.problems.kind import Problem
-from perceptutor.solutions.exact import each
+from perceptutor.problems.kind import Given, Problem
+from perceptutor.solutions.exact import each, shape
 from perceptutor.solutions.notation import Unreadable, read_value, show
 from perceptutor.solutions.textbooks import Textbook
 
@@ -33,7 +33,7 @@ def problem_from(name: str, arguments: Sequence[str], textbook: str, seed: int |
     parts = [part.name for part in fields(Textbook) if part.name not in ("name", *kind.options)]
     for key in typed.keys() - {*kind.given, *kind.options, *parts}:
         raise BadInput(f"{name} has no --{key}. {suggest(key, [*kind.given, *kind.options])}")
-    given = {key: _numbers(key, typed[key]) for key in kind.given if key in typed}
+    given = {key: _numbers(key, typed[key], kind.given[key]) for key in kind.given if key in typed}
     book = posing.textbook(
         textbook, {key: typed[key] for key in parts if key in typed and key not in given}
     )
@@ -42,11 +42,16 @@ def problem_from(name: str, arguments: Sequence[str], textbook: str, seed: int |
     return problem if given else posing.draw(problem, Random(seed))
 
 
-def _numbers(key: str, text: str) -> Any:
+def _numbers(key: str, text: str, wanted: Given) -> Any:
+    """As typed, or wrapped to fit: 1 may be a list, and [1; 2] or [1 2] a matrix."""
     try:
-        return each(str, read_value(text))
+        value = read_value(text)
     except Unreadable as error:
         raise BadInput(f"--{key}: {error}") from None
+    least = min(len(form.split()) for form in wanted.shape.split("|"))
+    while (found := shape(value)) is not None and len(found) < least:
+        value = [[x] for x in value] if len(found) == 1 and ";" in text else [value]
+    return each(str, value)
 
 
 def as_json(problem: Problem) -> dict[str, Any]:

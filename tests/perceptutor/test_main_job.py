@@ -132,6 +132,14 @@ def test_the_published_trace_through_given_and_solve(tmp_path):
     assert "Did you mean steps?" in run("solve", "learnp-trace", "--stepz", "2", status=2).stderr
 
 
+def test_solve_takes_a_column_for_a_matrix_and_a_number_for_a_list():
+    def given(inputs, targets):
+        said = run("solve", "learnp-trace", "--inputs", inputs, "--targets", targets, "--json")
+        return json.loads(said.stdout)["given"]["inputs"]
+
+    assert (given("[1; 2]", "0 1"), given("[1 2]", "1")) == ([["1"], ["2"]], [["1", "2"]])
+
+
 def test_reports_and_what_missing_or_held_students_see(course):
     sheets = course.sheets()
     course.hand_in(
