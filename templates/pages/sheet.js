@@ -186,7 +186,8 @@ byId("load").onclick = () => byId("file").click();
 byId("file").onchange = ({ target }) => {
   const [file] = target.files, reader = new FileReader(); // unlike file.text(), it reads UTF-16 too
   if (!file) return;
-  reader.onload = () => load(reader.result, file.name);
+  // One zero byte, saved again, would make the whole file unreadable as text.
+  reader.onload = () => load(reader.result.replaceAll("\0", ""), file.name);
   reader.onerror = () => say(`${file.name} could not be opened. Nothing was loaded.`);
   if (file.size > LONGEST_FILE) say(`${file.name} is too large to be an answers.txt. Nothing was loaded.`);
   else reader.readAsText(file);

@@ -163,14 +163,15 @@ def test_loading_and_saving_changes_no_answer_and_drops_no_line(page, show):
   [5 6]
 3.codes = [0 0 1 1; 0 1 0 1]
 9.W = [1, 2]
-ask about this one
+ask about\0 this one
 """
     fill(page, "1.b", "12345")
     assert "Other lines" in load(page, text.replace("\n", "\r\n").encode("utf-16"))
     assert values(page, "3.W") + values(page, "2.W3") == ["1", "2", "3", "4", "1", "-2"]
     page.reload()
     content = saved(page)
-    before, after = (read(usual(), file).fields for file in (text.encode(), content))
+    typed = text.replace("\0", "").encode()
+    before, after = (read(usual(), file).fields for file in (typed, content))
     assert len(before) == 13
     assert {n: t.value for n, t in after.items()} == {n: t.value for n, t in before.items()}
     for words in ("I checked this twice", "# 7", "9.W = [1, 2]", "ask about this one", "12345"):
