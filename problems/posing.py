@@ -12,7 +12,8 @@ from perceptutor.problems.function import unexposed
 from perceptutor.problems.kind import Given, Kind, Option, Problem, Values
 from perceptutor.problems.working import hidden
 from perceptutor.solutions.exact import Value, each, entries, exact, shape, sign
-from perceptutor.solutions.notation import Unreadable, read_value
+from perceptutor.solutions.notation import Unreadable, read_value, show
+from perceptutor.solutions.roots import MAX_DIGITS
 from perceptutor.solutions.textbooks import TEXTBOOKS, Textbook
 
 MAX_GIVEN = 64  # rows or columns
@@ -153,7 +154,14 @@ def _check_shape(key: str, value: Value, spec: Given, sizes: dict[str, tuple[int
 def completed(problem: Problem) -> Problem:
     """The problem with its defaults filled in, once it is seen to have an answer."""
     problem = problem.having({k: exact(v) for k, v in problem.kind.complete(problem).items()})
-    _ = problem.key
+    for name, answer in problem.key.answers.items():
+        if len(text := show(answer, problem.fields[name].digits)) > MAX_DIGITS:
+            try:
+                read_value(text)
+            except Unreadable:
+                raise Unsolvable(
+                    f"the answer {name} is too long to be typed. Round the numbers to fewer places."
+                ) from None
     return problem
 
 

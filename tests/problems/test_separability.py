@@ -256,6 +256,14 @@ def test_impossible_numbers_are_refused(kind, numbers, options, reason):
         given(kind, numbers, **options)
 
 
+def test_a_proof_too_long_to_type_is_refused():
+    rng = Random(0)
+    P = [[rng.randrange(10**12) for _ in range(31)] for _ in range(32)]
+    P.append([sum(column) // 32 for column in zip(*P, strict=True)])
+    with pytest.raises(Unsolvable, match="too long to be typed"):
+        given("separable", {"inputs": P, "targets": [1] * 32 + [0]})
+
+
 def test_unusual_numbers_have_a_worked_solution():
     halves = each(lambda x: str(Fraction(x, 2)), BY_HAND["inputs"])
     problems = [
