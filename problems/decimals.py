@@ -6,8 +6,9 @@ from perceptutor.errors import Unsolvable
 from perceptutor.solutions.exact import Value, entries, exact
 from perceptutor.solutions.notation import SHORT_DECIMAL
 
-SHORT_FRACTION = 200  # the largest denominator that is still easy by hand
+SHORT_FRACTION = 1000  # the largest denominator that can be worked by hand
 LARGEST = 10**9  # beyond this, a calculator shows no decimal places
+LONGEST = 1500  # digits of an exact value; Python prints no integer of over 4300
 
 
 def is_short(value: Value) -> bool:
@@ -32,4 +33,8 @@ def check_growth(weights: Value) -> None:
         raise Unsolvable(
             f"the weights grow past {LARGEST:,}, because every step overshoots. "
             "Lower the rate, or ask for fewer steps."
+        )
+    if any(x.q > 10**LONGEST for x in entries(exact(weights))):
+        raise Unsolvable(
+            f"the exact weights need over {LONGEST} digits. Round the numbers, or take fewer steps."
         )

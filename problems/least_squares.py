@@ -62,9 +62,9 @@ def classes(problem: Problem) -> list[Number]:
 
 
 def _moments(problem: Problem, method: Method) -> tuple[Matrix, Matrix, Vector, Number]:
-    Z = [[*p, *[1] * problem["bias"]] for p in problem["inputs"]]
+    Z = tuple((*p, *[1] * problem["bias"]) for p in problem["inputs"])
     weights = method.weights(problem.get("probabilities", [Fraction(1, len(Z))] * len(Z)))
-    R, h, c = surface.moments(Z, problem["targets"], weights)
+    R, h, c = surface.moments(Z, tuple(problem["targets"]), tuple(weights))
     return Z, R, h, c + problem.get("variance", 0)
 
 
@@ -115,10 +115,11 @@ def solve(problem: Problem) -> Solution:
 def fields(problem: Problem) -> list[Field]:
     fit = work(problem.quick, unchanged)
     size, inputs = len(fit.x), len(problem["inputs"][0])
-    digits = None if decimals.is_short([fit.x, fit.mse, fit.outputs]) else decimals.places(fit.x)
+    short = decimals.is_short([fit.x, fit.mse, fit.outputs])
+    digits = None if short else max(decimals.places(fit.x), decimals.places(fit.mse))
     # The trace of R is at least its largest eigenvalue, so this is enough for a small rate too.
     R = _moments(problem.quick, Method())[1]
-    trace = exact(sum(row[i] for i, row in enumerate(R)))
+    trace = exact(sum(_diagonal(R)))
     places = decimals.places(min(trace, 1 / trace))
     verdict = [
         Field("a", (len(fit.Z),), "the output for each point", digits=digits),
@@ -161,7 +162,8 @@ def complete(problem: Problem) -> Values:
 
 def draw(problem: Problem, rng: Random) -> Values:
     P, fires = least_squares_points.draw(problem, rng)
-    return {"inputs": P, "targets": [problem.book.target(f) for f in fires]}
+    low = problem.book.low if problem["bias"] else -1  # only a bias can reach a cut at 1/2
+    return {"inputs": P, "targets": [1 if f else low for f in fires]}
 
 
 def _diagonal(R: Matrix) -> Vector:

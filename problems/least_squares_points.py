@@ -5,7 +5,7 @@ points the bias is the mean target, and what is left of R is 2 by 2.
 """
 
 from collections.abc import Iterator
-from itertools import product
+from itertools import islice, product
 from math import gcd, isqrt
 from random import Random
 
@@ -16,6 +16,7 @@ from perceptutor.solutions.separate import small_separator
 
 DIRECTIONS = [(1, 1), (1, -1), (1, 2), (2, 1), (1, -2), (2, -1)]
 EASY = {*range(1, 21), 25, 50}  # denominators of the weights
+TRIES = 5000  # sets of points; the hardest options take about a hundred
 
 
 def _columns(problem: Problem, rng: Random) -> Iterator[tuple[Vector, Vector]]:
@@ -62,12 +63,11 @@ def draw(problem: Problem, rng: Random) -> tuple[Matrix, list[bool]]:
     line = rng.choice(("separates", "misses")) if problem["line"] == "either" else problem["line"]
     misses = line == "misses" and not problem["singular"]
     # Classes of nearly the same size: equal ones would make the bias trivial.
-    labellings = [T for T in product((-1, 1), repeat=count) if 0 < abs(sum(T)) <= 2]
-    columns = _columns(problem, rng)
-    while True:
-        x, y = next(columns)
+    labellings = [T for T in product((-1, 1), repeat=count) if bias <= abs(sum(T)) <= 2]
+    for x, y in islice(_columns(problem, rng), TRIES):
         P = [list(p) for p in zip(x, y, strict=True)]
         for T in rng.sample(labellings, len(labellings)):
             fires, least = [t == 1 for t in T], _agreement(x, y, T, bias)
             if least and (least < 0) == misses and small_separator(P, fires, bias):
                 return P, fires
+    raise Unsolvable("no points could be drawn for these options. Change patterns.")

@@ -10,7 +10,7 @@ from perceptutor.problems import drawing, tracing
 from perceptutor.problems.delay_line import DelayLine
 from perceptutor.problems.kind import Mistake, Problem, Values
 from perceptutor.solutions.adaline import delay_line
-from perceptutor.solutions.exact import Matrix, Number, Value, Vector, dot, shape
+from perceptutor.solutions.exact import Matrix, Number, Value, Vector, dot, entries, shape
 from perceptutor.solutions.rule import Rule, learn, lms
 
 # What each filter's input and target are called.
@@ -19,7 +19,7 @@ FILTERS = {
     "echo": ("loudspeaker", "microphone"),
     "noise": ("noise source", "noisy signal"),
 }
-MAX_TAPS = 6
+MAX_TAPS, MAX_WEIGHTS = 6, 24
 OVERSHOOT = 1.5  # a step takes away gain·|p|² times its own error; from 2 on, it makes it worse
 
 
@@ -49,7 +49,10 @@ def completed(problem: Problem) -> Values:
     if story != "plain" and any(len(shape(given.get(n)) or ()) > 1 for n in ("targets", "W")):
         raise Unsolvable(f'story = "{story}" has one neuron. Make W and targets flat lists.')
     if not is_filter(problem):
-        return tracing.zero_start(problem)
+        given = tracing.zero_start(problem)
+        if len(list(entries(given["W"]))) > MAX_WEIGHTS:
+            raise Unsolvable(f"a trace has at most {MAX_WEIGHTS} weights. Use fewer inputs.")
+        return given
     samples = given["inputs"]
     if problem["steps"] > len(samples):
         raise Unsolvable(f"there are {len(samples)} samples. Set steps = {len(samples)} or fewer.")
@@ -89,6 +92,7 @@ def candidate(problem: Problem, rng: Random) -> Problem:
     inputs, count, bias = problem["dimension"], problem["patterns"], problem["bias"]
     room = OVERSHOOT / (problem.book.lms_factor * problem["rate"]) - bias
     given: Values
+    P: Matrix
     if problem["story"] == "prices":
         P = rng.sample(_steady(range(6), inputs, room, count), count)
         prices, charge = rng.sample(range(100, 451, 50), inputs), rng.choice((50, 100)) * bias

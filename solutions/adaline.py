@@ -3,11 +3,14 @@
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import cmp_to_key
+from operator import sub
+from typing import Any
 
 from perceptutor.solutions.exact import Matrix, Number, Vector, entries, sign
 from perceptutor.solutions.rule import Step
 
-by_size = cmp_to_key(lambda x, y: sign(x - y))  # an exact order, square roots included
+# An exact order, square roots included.
+by_size: Callable[[Number], Any] = cmp_to_key(lambda x, y: sign(sub(x, y)))
 
 
 def delay_line(samples: Vector, taps: int) -> Matrix:
@@ -24,8 +27,8 @@ def mean_squared_error(steps: Sequence[Step]) -> Number:
     return mean(e * e for step in steps for e in step.e)
 
 
-def changes(steps: Sequence[Step]) -> list[Number]:
-    """What each step added to each weight and bias."""
+def changes(steps: Sequence[Any]) -> list[Number]:
+    """What each step, of an ADALINE or a MADALINE, added to each weight and bias."""
     old, new = entries([(s.W_old, s.b_old) for s in steps]), entries([(s.W, s.b) for s in steps])
     return [after - before for before, after in zip(old, new, strict=True)]
 

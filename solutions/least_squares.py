@@ -8,7 +8,7 @@ import sympy
 
 from perceptutor.solutions.exact import Matrix, Number, Vector, dot, exact, fast
 
-Rows: TypeAlias = tuple[tuple[Number, ...], ...]  # a rational matrix that can be a cache's key
+Rows: TypeAlias = tuple[tuple[Number, ...], ...]  # a matrix that can be a cache's key
 
 
 def expanded(x: Number) -> Number:
@@ -16,7 +16,8 @@ def expanded(x: Number) -> Number:
     return fast(x.expand()) if isinstance(x, sympy.Expr) else x
 
 
-def moments(Z: Matrix, T: Vector, weights: Vector) -> tuple[Matrix, Vector, Number]:
+@lru_cache(maxsize=256)  # marking asks again for each mistake that it tries
+def moments(Z: Rows, T: Vector, weights: Vector) -> tuple[Matrix, Vector, Number]:
     """R, h and c: the weighted means of z zᵀ, t z and t²."""
 
     def mean(u: Iterable[Number], v: Iterable[Number]) -> Number:
@@ -32,7 +33,7 @@ def times(M: Matrix, v: Vector) -> Vector:
 
 
 def _cached(function: Callable[[sympy.Matrix], Matrix]) -> Callable[[Matrix], Matrix]:
-    """Marking asks about the same matrix once for each mistake that it tries."""
+    """A function of a sympy matrix, for lists of rows and with its results kept."""
 
     @lru_cache(maxsize=256)
     def of_rows(rows: Rows) -> Matrix:
