@@ -178,14 +178,14 @@ SUMS = Mistake(
 )
 NOT_INVERTED = Mistake(
     "not-inverted",
-    "You multiplied h by R. The best weights solve R x = h, which takes the inverse of R.",
+    "You multiplied h by R. The best weights solve R v = h, which takes the inverse of R.",
     "Check your weights: R times them must give h.",
     {"solve": times},
 )
 CROSS_TERMS = Mistake(
     "cross-terms-ignored",
     "You divided each entry of h by the diagonal of R, as if the inputs were uncorrelated.",
-    "Each equation of R x = h holds several unknowns. Solve them together.",
+    "Each equation of R v = h holds several unknowns. Solve them together.",
     {
         "solve": lambda R, h: [
             fast(exact(y) / d) if d else 0 for y, d in zip(h, _diagonal(R), strict=True)
@@ -217,8 +217,8 @@ MISTAKES = (
     CROSS_TERMS,
     Mistake(
         "quadratic-term-dropped",
-        "In the error at the minimum you kept c - 2 x·h, and lost the term with R.",
-        "The error has three terms. At the minimum R x = h, which lets you join the last two.",
+        "In the error at the minimum you kept c - 2 v·h, and lost the term with R.",
+        "The error has three terms. At the minimum R v = h, which lets you join the last two.",
         {"error": lambda c, x, h: c - 2 * dot(x, h)},
     ),
     DIAGONAL,
