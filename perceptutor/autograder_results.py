@@ -37,7 +37,7 @@ def scored(graded: Graded, out_of: float, awaited: list[str]) -> Json:
 
 
 def _test(problem: Score, html: str, awaited: bool) -> Json:
-    heading, _, body = html.partition("</h2>")
+    heading, _, body = html.removeprefix("<h2>").partition("</h2>")
     name = plain_text(heading.partition("<small>")[0]).strip()
     if awaited:
         return _text(name, "A person will mark this problem.")

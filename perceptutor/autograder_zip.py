@@ -13,8 +13,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-import perceptutor
-from perceptutor import grader, problems, settings, solutions, templates
+from perceptutor import errors, grader, problems, settings, solutions, templates
 from perceptutor.assignment import Assignment, held_sheets
 from perceptutor.autograder import CLASS, FAULT
 from perceptutor.autograder_results import unscored
@@ -77,12 +76,13 @@ def _own_files(assignment: Assignment, record: Record) -> list[Path]:
 
 
 def _package() -> Iterator[tuple[str, Path]]:
-    for package in (perceptutor, grader, problems, solutions, templates):
-        root = Path(package.__path__[0])
+    """In a checkout, the subpackages lie beside the package and not inside it."""
+    for module in (errors, grader, problems, solutions, templates):
+        root, package = Path(str(module.__file__)).parent, str(module.__package__)
         for path in sorted(root.rglob("[!.]*.*")):
             if path.is_file() and "__pycache__" not in path.parts:
                 inside = path.relative_to(root).as_posix()
-                yield f"{package.__name__.replace('.', '/')}/{inside}", path
+                yield f"{package.replace('.', '/')}/{inside}", path
 
 
 def _imported_by(paths: Iterable[Path]) -> set[str]:

@@ -16,7 +16,7 @@ import pytest
 from course import DESIGN, TRACE, Course, answers_text
 from gradebooks import save, unzipped
 
-from perceptutor import autograder
+from perceptutor import autograder, exporting
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
 
@@ -53,7 +53,8 @@ elif "-r" in sys.argv:
 
 
 def unpack(course, root):
-    course.run("export", "gradescope")
+    choices = exporting.Choices(None, None, False, False, "", False)
+    exporting.export(course.folder, "gradescope", choices)
     archive = course.folder / "export/gradescope/autograder.zip"
     save(root / "source", unzipped(archive.read_bytes()))
     shutil.copy(root / "source/run_autograder", root)
@@ -148,6 +149,7 @@ def test_scores_are_those_of_grade(course, work, root):
         assert 0 < results["score"] == local["score"] < 30
         assert [t["score"] for t in results["tests"]] == [p["score"] for p in local["problems"]]
     assert results["score"] == pytest.approx(0.8 * sum(t["score"] for t in results["tests"]), 0.01)
+    assert results["tests"][1]["name"] == "Problem 2. Design a neuron"
     assert "<b>Nearly</b>" in seen(results) and "strict-threshold" in seen(results)
 
 
@@ -213,9 +215,10 @@ def test_only_hints_are_shown_while_a_student_can_still_hand_in(root, work):
     assert not shows_key("ann", {"assignment": {"due_date": future}})
 
 
-def test_an_excused_problem_costs_nothing(root, course):
-    files = {"answers.txt": answers_text(course.sheets()["dan"]), "homework.py": RIGHT}
-    assert graded(root, files, user("dan"))["score"] == 30
+def test_an_excused_problem_costs_nothing(root, work):
+    results = graded(root, work["dan"], user("dan"))
+    trace, design, code = (test.get("score") for test in results["tests"])
+    assert design is None and results["score"] == pytest.approx((trace + code) * 30 / 20, abs=0.01)
 
 
 def test_the_zip_carries_no_more_than_it_needs(course, root):

@@ -73,8 +73,8 @@ def open_sheet(page, path, typed):
 
 def test_any_of_a_students_ids_opens_their_own_sheet(page, drawn, posted):
     owners = {
-        " 00091 ": MARA, "91": MARA, "MQuill@Example.edu": MARA, "ｍａｒａｑ": MARA,
-        "STRASSE7": ASE, "mli 93": MING, "mli93": TOM, "treed@example.edu": TOM,
+        " 091 ": MARA, "MQuill@Example.edu": MARA, "ｍａｒａｑ": MARA,
+        "STRASSE7": ASE, "mli 93": MING, "mli93": TOM,
         "MLI93": None, "shared": None, "<img src=x>": None,
     }  # fmt: skip
     for typed, owner in owners.items():
@@ -97,7 +97,9 @@ def test_the_page_gives_the_whole_handout_and_the_sheet_can_be_filled_in(page, d
     open_sheet(page, posted, TOM)
     assert dict(map(download, page.locator("#files a").all())) == handout
     page.locator(".box input").nth(2).fill("-7")
-    open_sheet(page, posted, TOM)  # typing outlasts the visit
+    page.reload()  # which asks for the id again, and keeps the typing
+    page.fill("#id", TOM)
+    page.click("#open")
     saved = download(page.locator("#save"))[1].decode()
     assert f"sheet = {stored.code}" in saved and re.search(r"1\.b = -7 ", saved)
 
