@@ -235,9 +235,9 @@ def export(folder: Path, platform: str, **choices: Any) -> None:
 
     FILE is a fresh gradebook export or grading worksheet; by default, the roster.
     """
-    from perceptutor import exporting
+    from perceptutor.exports import targets
 
-    _say(exporting.export(folder, platform, exporting.Choices(**choices)))
+    _say(targets.export(folder, platform, targets.Choices(**choices)))
 
 
 @main.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})

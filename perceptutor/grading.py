@@ -73,13 +73,13 @@ def plan(assignment: Assignment, record: Record) -> list[tuple[int | None, Job]]
     for student in students:
         row, work = handed_in.get(student.id, (None, None))
         overrides = corrections.get(student.id, Overrides())
-        stored, doubt = _sheet_for(student, work, overrides, own, by_code)
+        stored, doubt = sheet_for(student, work, overrides, own, by_code)
         job = Job(student, stored, work, {}, overrides, doubt, hints=assignment.settings.hints)
         jobs.append((row, job))
     return jobs
 
 
-def _sheet_for(
+def sheet_for(
     student: Student,
     work: HandIn | None,
     overrides: Overrides,

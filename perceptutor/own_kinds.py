@@ -24,8 +24,9 @@ def source_file(folder: Path, name: object) -> Path | None:
 def find_kind(folder: Path, name: str, function: object = None) -> tuple[Kind, Path | None]:
     """The kind, and the instructor's file if it comes from one. Theirs comes before ours."""
     path = source_file(folder, function or name)
-    if path and function and "code_kind" not in path.read_text(errors="replace"):
-        path = None  # train.py may well be the instructor's own solution
+    ours = any((function or name) == kind.label.split()[-1] for kind in catalogue.built_in())
+    if path and ours and b"KIND" not in path.read_bytes():
+        path = None  # train.py or margin.py may well be some other script
     return catalogue.find(name, function, _load(path) if path else ()), path
 
 

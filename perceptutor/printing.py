@@ -16,7 +16,6 @@ from perceptutor.record import Record, StoredSheet
 from perceptutor.roster import Student, file_name
 from perceptutor.settings import Settings
 from perceptutor.templates.handouts import handout, solution
-from perceptutor.templates.maths import string
 from perceptutor.templates.typeset import printable
 
 MAKERS: dict[str, Callable[[Sheet], dict[str, bytes]]] = {
@@ -40,7 +39,7 @@ def check_fonts(current: Settings) -> None:
     worded = (e.slot.problem.options.values() for e in current.entries)
     options = [value for values in worded for value in values if isinstance(value, str)]
     for text in [current.title, *(entry.intro for entry in current.entries), *options]:
-        if not printable(string(text)):
+        if not printable(text):
             raise BadInput(
                 f"{settings.NAME}: no font on this machine can print {text[:60]!r}. "
                 f"{FONT_ADVICE}, or reword it."
@@ -52,7 +51,7 @@ def _printer(
     what: str, assignment: Assignment
 ) -> Iterator[Callable[[tuple[StoredSheet, Student]], tuple[dict[str, bytes], bool]]]:
     def make(job: tuple[StoredSheet, Student]) -> tuple[dict[str, bytes], bool]:
-        return typeset(what, assignment.sheet(*job)), printable(string(job[1].name))
+        return typeset(what, assignment.sheet(*job)), printable(job[1].name)
 
     yield make
 

@@ -145,8 +145,8 @@ def document(
     """The sheet, or its worked solution. A `bare` one has no heading and no word on handing in."""
     title = f"{sheet.title}: worked solution" if solved and not bare else sheet.title
     # A browser finds fonts of its own. On paper, a name that would be boxes is left out.
-    name = sheet.name if not paper or printable(string(sheet.name)) else ""
-    student = sheet.student if not paper or printable(string(sheet.student)) else ""
+    name = sheet.name if not paper or printable(sheet.name) else ""
+    student = sheet.student if not paper or printable(sheet.student) else ""
     code = sheet.code and f"Sheet {sheet.code}"
     details = [name, student, code, sheet.due and f"Due {sheet.due}"]
     slots: list[str] = []
@@ -166,10 +166,10 @@ def document(
     return Document(title, source, slots)
 
 
-def both_formats(sheet: Sheet, solved: bool = False, bare: bool = False) -> tuple[bytes, Html]:
-    on_paper = on_screen = document(sheet, solved, bare)
-    if not printable(string(sheet.name + sheet.student)):
-        on_screen = document(sheet, solved, bare, paper=False)
+def both_formats(sheet: Sheet, solved: bool = False) -> tuple[bytes, Html]:
+    on_paper = on_screen = document(sheet, solved)
+    if not printable(sheet.name + sheet.student):
+        on_screen = document(sheet, solved, paper=False)
     return on_paper.pdf(), on_screen.html()
 
 

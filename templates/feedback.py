@@ -11,6 +11,7 @@ from perceptutor.problems.kind import Problem
 from perceptutor.problems.sheet import Sheet
 from perceptutor.solutions.exact import Value, each
 from perceptutor.templates.drawings import draw
+from perceptutor.templates.trying import as_source
 from perceptutor.templates.web import render
 
 LONGEST_SHOWN = 400  # characters of what a function returned
@@ -45,15 +46,6 @@ def verdict_html(problem: Problem, verdict: Verdict, hints: bool) -> str:
     )
 
 
-def python(value: Value) -> str:
-    """An argument as source code that gives the student just what the grader passed."""
-    if isinstance(value, dict) and "list" in value:
-        return f"[{', '.join(python(item) for item in value['list'])}]"
-    if isinstance(value, list):
-        return f"np.array({value}, dtype=float)"
-    return repr(value)
-
-
 def call_source(problem: Problem, arguments: Sequence[Value]) -> str:
     """A call to paste into a file or a notebook."""
     function = function_of(problem)
@@ -63,7 +55,7 @@ def call_source(problem: Problem, arguments: Sequence[Value]) -> str:
             lines += [f'{name} = "example.txt"', f'with open({name}, "w") as file:']
             lines.append(f"    file.write({value['file']!r})")
         else:
-            lines.append(f"{name} = {python(value)}")
+            lines.append(f"{name} = {as_source(value)}")
     return "\n".join([*lines, f"print({function.name}({', '.join(names)}))"])
 
 

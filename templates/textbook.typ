@@ -5,6 +5,10 @@
 #let div(class, body) = html.elem("div", attrs: (class: class), body)
 #let quiet(body) = either(text(fill: luma(80), size: 0.88em, body), html.elem("small", body))
 
+// Evaluated from here, equal text has the same place in the source on every sheet, so Typst reuses
+// its layout. That halves the time for a class.
+#let run(source) = eval(source, mode: "markup")
+
 // Python puts HTML of its own in place of the marker.
 #let slot(index, paper) = either(paper, html.elem("span", attrs: (data-slot: str(index))))
 
@@ -20,8 +24,12 @@
     set page(
       paper: paper,
       margin: (x: 2.3cm, y: 2.1cm),
-      footer: context text(size: 8.5pt, fill: luma(80))[#footer #h(1fr) #counter(page).display()],
+      // It is looked up, because a page style that differed between sheets would stop that reuse.
+      footer: context text(size: 8.5pt, fill: luma(80))[
+        #query(<footer>).first().value #h(1fr) #counter(page).display()
+      ],
     )
+    [#metadata(footer) <footer>]
     show table: it => align(center, block(breakable: it.children.len() > 130, it))
     show raw.where(block: true): block.with(fill: luma(246), inset: 8pt, width: 100%, breakable: false)
     show table: set par(leading: 0.3em, justify: false) // a matrix overhangs its line by the leading

@@ -47,7 +47,7 @@ def report(task: dict[str, Any], example: dict[str, Any], fault: str, returned: 
     """The fault, with a call that the student can paste."""
     names = task["parameters"]
     lines = [f'{task["name"]} fails the example "{example["title"]}".', fault, "The call:"]
-    lines += [f"    {n} = {_source(a)}" for n, a in zip(names, example["arguments"], strict=True)]
+    lines += [f"    {n} = {as_source(a)}" for n, a in zip(names, example["arguments"], strict=True)]
     lines.append(f"    {task['name']}({', '.join(names)})")
     if returned is not None:
         lines += ["Yours returned:", *_named(returned, task["returns"])]
@@ -105,13 +105,13 @@ def _argument(given: Any, folder: str) -> Any:
     return path
 
 
-def _source(given: Any) -> str:
+def as_source(given: Any) -> str:
     if isinstance(given, list):
         return f"np.array({given}, dtype=float)"
     if not isinstance(given, dict):
         return repr(given)
     if "list" in given:
-        return f"[{', '.join(map(_source, given['list']))}]"
+        return f"[{', '.join(map(as_source, given['list']))}]"
     return f'"example.txt"  # a file that holds {given["file"]!r}'
 
 

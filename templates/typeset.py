@@ -4,8 +4,11 @@ import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 import typst
+
+from perceptutor.templates.maths import string
 
 # Latin, Greek, Cyrillic and common signs: what the fonts inside Typst are known to draw well.
 FAMILIAR = re.compile(
@@ -26,22 +29,29 @@ def _compiler(system_fonts: bool) -> typst.Compiler:
     return typst.Compiler(root=Path(__file__).parent, ignore_system_fonts=not system_fonts)
 
 
-def _checked(output: object, warnings: list[typst.TypstWarning]) -> bytes:
+def _compile(source: str, form: Literal["pdf", "html"], system_fonts: bool = False) -> bytes:
+    compiler = _compiler(system_fonts)
+    wrapped = f'#import "/textbook.typ": run\n#run({string(source)})'
+    try:
+        output, warnings = compiler.compile_with_warnings(
+            wrapped.encode(), format=form, timestamp=0
+        )
+    except typst.TypstError:
+        compiler.compile(source.encode(), format=form)  # fails too, and can point to the line
+        raise
     # Typst drops what it cannot express in HTML with no more than a warning.
-    if faults := [w.diagnostic for w in warnings if STANDING_NOTICE not in w.message]:
+    if faults := [w.message for w in warnings if STANDING_NOTICE not in w.message]:
         raise RuntimeError("\n".join(faults))
     assert isinstance(output, bytes)
     return output
 
 
 def to_pdf(source: str) -> bytes:
-    compiler = _compiler(system_fonts=not FAMILIAR.fullmatch(source))
-    return _checked(*compiler.compile_with_warnings(source.encode(), format="pdf", timestamp=0))
+    return _compile(source, "pdf", system_fonts=not FAMILIAR.fullmatch(source))
 
 
 def to_html(source: str) -> Html:
-    output = _compiler(system_fonts=False).compile_with_warnings(source.encode(), format="html")
-    head, _, body = _checked(*output).decode().partition("<body>")
+    head, _, body = _compile(source, "html").decode().partition("<body>")
     style = "".join(re.findall(r"<style>(.*?)</style>", head, re.DOTALL))
     # What is too wide for a phone scrolls by itself, by touch or by keyboard.
     wide = r'<table>.*?</table>|<math display="block">.*?</math>'
@@ -50,12 +60,12 @@ def to_html(source: str) -> Html:
 
 
 @cache
-def printable(literal: str) -> bool:
-    """Whether there are fonts for a Typst string. PDF/A refuses what would print as boxes."""
-    if FAMILIAR.fullmatch(literal):
+def printable(text: str) -> bool:
+    """Whether there are fonts for this text. PDF/A refuses what would print as boxes."""
+    if FAMILIAR.fullmatch(text):
         return True
     try:
-        source = f"#{literal}".encode()
+        source = f"#{string(text)}".encode()
         _compiler(system_fonts=True).compile(source, pdf_standards=["a-2b"], timestamp=0)
     except typst.TypstError:
         return False

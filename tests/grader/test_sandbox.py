@@ -1,4 +1,4 @@
-"""What the command does not reach. The rest is in tests/perceptutor/test_student_code*.py."""
+"""What the command does not reach. The rest is in tests/commands/test_student_code*.py."""
 
 import os
 import shutil

@@ -5,7 +5,6 @@ from itertools import combinations, product
 from random import Random
 
 import planted
-import pytest
 from course import FUNCTIONS
 from marks import drawn, mark, names
 
@@ -17,8 +16,6 @@ from perceptutor.grader.result import Result, Status
 from perceptutor.grader.sandbox import Limits, Sandbox
 from perceptutor.problems.sheet import Item, Sheet
 from perceptutor.templates.starters import answers_txt
-
-pytestmark = pytest.mark.xdist_group("thousand")
 
 
 @cache

@@ -70,7 +70,7 @@ def grades(platform: str, assignment: Assignment, record: Record, choices: Choic
 
 
 def _lazily(name: str) -> Exporter:
-    return lambda *arguments: cast(Exporter, resolve_name(f"perceptutor.{name}"))(*arguments)
+    return lambda *arguments: cast(Exporter, resolve_name(f"{__package__}.{name}"))(*arguments)
 
 
 EXPORTS: dict[str, Exporter] = {

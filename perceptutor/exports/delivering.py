@@ -5,7 +5,7 @@ from pathlib import Path
 
 from perceptutor.assignment import Assignment
 from perceptutor.errors import BadInput
-from perceptutor.exporting import Choices, Exported
+from perceptutor.exports.targets import Choices, Exported
 from perceptutor.platforms.exports import moodle_sheets
 from perceptutor.platforms.moodle import MOODLE
 from perceptutor.printing import write_documents
@@ -20,7 +20,7 @@ def documents(assignment: Assignment, record: Record, what: str, holder: str) ->
 
 
 def to_print(assignment: Assignment, record: Record, _: Choices) -> Exported:
-    from perceptutor.collating import collate
+    from perceptutor.exports.collating import collate
 
     warnings = write_documents(assignment, record, "handouts")
     holders = assignment.holders()

@@ -12,9 +12,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from perceptutor.assignment import Assignment
-from perceptutor.autograder_results import Json, scored, unscored
+from perceptutor.exports.autograder_results import Json, scored, unscored
 from perceptutor.grader.result import Status
-from perceptutor.grading import _sheet_for
+from perceptutor.grading import sheet_for
 from perceptutor.intake import hand_in
 from perceptutor.marking import Job, marker
 from perceptutor.overrides import WHOLE, Override, Overrides
@@ -101,7 +101,7 @@ def _job(assignment: Assignment, data: Json, student: Student, folder: Path, abo
     overrides = Overrides({problem: Override(**row) for problem, row in rows.items()})
     sheets = [StoredSheet(**sheet) for sheet in data["sheets"]]
     own = {sheet.student: sheet for sheet in sheets if sheet.student in data["handouts"]}
-    stored, doubt = _sheet_for(student, work, overrides, own, {s.code: s for s in sheets})
+    stored, doubt = sheet_for(student, work, overrides, own, {s.code: s for s in sheets})
     handed_out = data["handouts"].get(stored.student, ())
     return Job(student, stored, work, submission.files, overrides, doubt, handed_out)
 

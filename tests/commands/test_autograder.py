@@ -16,7 +16,7 @@ import pytest
 from course import DESIGN, TRACE, Course, answers_text
 from gradebooks import save, unzipped
 
-from perceptutor import autograder, exporting
+from perceptutor.exports import autograder, targets
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
 
@@ -53,8 +53,8 @@ elif "-r" in sys.argv:
 
 
 def unpack(course, root):
-    choices = exporting.Choices(None, None, False, False, "", False)
-    exporting.export(course.folder, "gradescope", choices)
+    choices = targets.Choices(None, None, False, False, "", False)
+    targets.export(course.folder, "gradescope", choices)
     archive = course.folder / "export/gradescope/autograder.zip"
     save(root / "source", unzipped(archive.read_bytes()))
     shutil.copy(root / "source/run_autograder", root)

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TypeAlias
 
 from perceptutor.assignment import Assignment, held_sheets
-from perceptutor.delivering import documents
 from perceptutor.errors import BadInput
-from perceptutor.exporting import Choices, Exported, current_report
+from perceptutor.exports.delivering import documents
+from perceptutor.exports.targets import Choices, Exported, current_report
 from perceptutor.generating import derive
 from perceptutor.grader.result import Result, Status
 from perceptutor.grading import feedback_path, plan

@@ -15,9 +15,9 @@ from packaging.version import Version
 
 from perceptutor import errors, grader, problems, settings, solutions, templates
 from perceptutor.assignment import Assignment, held_sheets
-from perceptutor.autograder import CLASS, FAULT
-from perceptutor.autograder_results import unscored
-from perceptutor.exporting import Choices, Exported
+from perceptutor.exports.autograder import CLASS, FAULT
+from perceptutor.exports.autograder_results import unscored
+from perceptutor.exports.targets import Choices, Exported
 from perceptutor.grading import plan
 from perceptutor.own_kinds import find_kind
 from perceptutor.platforms.archives import zip_chunks

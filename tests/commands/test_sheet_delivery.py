@@ -15,10 +15,10 @@ from course import DESIGN, TRACE, Course, answers_text
 from gradebooks import MOODLE, NAMES, NUMBERS, unzipped
 from pypdf import PdfReader, PdfWriter
 
-from perceptutor import class_page, exporting
 from perceptutor.assignment import held_sheets, open_assignment
-from perceptutor.collating import collate
 from perceptutor.errors import BadInput
+from perceptutor.exports import class_page, targets
+from perceptutor.exports.collating import collate
 from perceptutor.printing import typeset
 from perceptutor.roster import Student
 
@@ -35,8 +35,8 @@ LINKS = "export/site/links.csv"
 
 
 def export(course, target, file=None, feedback=False, solutions=False, url=""):
-    choices = exporting.Choices(file, None, feedback, solutions, url, trust_code=True)
-    return "\n".join(exporting.export(course.folder, target, choices))
+    choices = targets.Choices(file, None, feedback, solutions, url, trust_code=True)
+    return "\n".join(targets.export(course.folder, target, choices))
 
 
 @pytest.fixture(scope="module")

@@ -17,12 +17,12 @@ from typing import TypeAlias
 from unicodedata import normalize
 
 from perceptutor.assignment import Assignment, held_sheets
-from perceptutor.exporting import Choices, Exported
+from perceptutor.exports.targets import Choices, Exported
 from perceptutor.generating import derive
 from perceptutor.pool import spread
-from perceptutor.printing import check_fonts, typeset
 from perceptutor.record import Record, StoredSheet
 from perceptutor.roster import Student
+from perceptutor.templates.handouts import paperless_handout
 from perceptutor.templates.web import render
 
 Files: TypeAlias = dict[str, bytes]
@@ -36,7 +36,6 @@ CUT = re.compile(rb"(\n|\\n|</math>|</mtr>|\. |\$ |\b[A-Z2-9]{4}-[A-Z2-9]{2}\b)"
 
 
 def class_page(assignment: Assignment, record: Record, _: Choices) -> Exported:
-    check_fonts(assignment.settings)
     # The codes are random, so this order tells nothing of the roster's.
     held = sorted(held_sheets(assignment, record), key=lambda pair: pair[0].code)
     anonymous = bool(assignment.settings.variants)
@@ -91,9 +90,9 @@ def _known_by(student: Student) -> Iterable[str]:
 def _maker(salt: str, assignment: Assignment) -> Iterator[Callable[[Job], tuple[Files, list[str]]]]:
     def make(job: Job) -> tuple[Files, list[str]]:
         stored, keys = job
-        files = typeset("handouts", assignment.sheet(stored, Student("")))
+        files = paperless_handout(assignment.sheet(stored, Student("")))
         hashes = [pbkdf2_hmac("sha256", k.encode(), salt.encode(), ROUNDS, 8).hex() for k in keys]
-        return {name: files[name] for name in files if not name.endswith(".pdf")}, hashes
+        return files, hashes
 
     yield make
 
