@@ -169,7 +169,7 @@ def test_hint_pages_hold_no_answer(tmp_path):
         'feedback = "hints"\n' + TRACE + numbers + "W = [17, 29]\nb = 7000\n" + DESIGN + numbers
     )
     course = Course.create(tmp_path, settings + CODE, ["ann"])
-    trace, design, *_ = course.sheets()["ann"]["problems"]
+    trace, *_ = course.sheets()["ann"]["problems"]
     wrong = "1.n1 = 5\n1.a1 = 1\n1.W1 = [1, 1]\n2.W = [3, 5]\n2.b = 2\n2.n = [1, 1]\n2.a = [1, 1]\n"
     course.hand_in(
         "ann", {"answers.txt": wrong, "homework.py": planted.code("numpy", "error-reversed")}
