@@ -1,6 +1,7 @@
 """Marks a student's functions. The child process gets arguments; only this side has the answers."""
 
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -89,37 +90,46 @@ def _verdict(problem: Problem, asked: list[Case], outcomes: list[Outcome]) -> Ve
     if outcome.failure in NEVER_RAN:
         return Verdict(credit, notes=[Note(fault, fault)], checks=checks)
     call = FailedCall(*_plain(case), outcome.value, fault, unique=not function.judge)
-    # A failing case first: it rules out most mistakes at once.
-    evidence = [(case, outcome), *((c, o) for c, o in tried if o.failure != "skipped")]
-    return Verdict(credit, *_diagnose(problem, evidence), checks=checks, call=call)
+    if function.judge or any(o.failure not in (None, "timeout", "skipped") for o in outcomes):
+        return Verdict(credit, checks=checks, call=call)
+    behaviour = json.dumps([(outcome.failure, outcome.value) for outcome in outcomes])
+    return Verdict(credit, *_diagnose(tuple(asked), case, behaviour), checks=checks, call=call)
 
 
+@lru_cache(maxsize=256)  # students who make the same mistake return the same values
 def _diagnose(
-    problem: Problem, evidence: list[tuple[Case, Outcome]]
+    asked: tuple[Case, ...], failing: Case, behaviour: str
 ) -> tuple[list[Mistake], list[Note]]:
-    function = function_of(problem)
-    if function.judge or any(o.failure not in (None, "timeout") for _, o in evidence):
-        return [], []
+    problem, names = failing.problem, function_of(failing.problem).returns
+    seen = dict(zip(asked, json.loads(behaviour), strict=True))
+    # A failing case comes first, since it rules out most mistakes at once.
+    evidence = [case for case in (failing, *asked) if seen[case][0] != "skipped"]
 
-    def matches(outcome: Outcome, result: Value) -> bool:
-        if outcome.failure or result == ENDLESS:
-            return bool(outcome.failure and result == ENDLESS)
-        return not complaint(outcome.value, floats(result), function.returns)
+    def results(*found: Mistake, book: Textbook | None = None) -> Iterator[Value]:
+        chosen = tuple(places[id(mistake)] for mistake in found)
+        return (_result(case, chosen, book) for case in evidence)
 
-    def is_right_under(book: Textbook) -> bool:
-        return all(matches(o, _solved_under(case, book)) for case, o in evidence)
+    def matches(case: Case, result: Value) -> bool:
+        hung, value = seen[case]
+        if hung or result == ENDLESS:
+            return bool(hung and result == ENDLESS)
+        return not complaint(value, result, names)
 
+    places = {id(mistake): place for place, mistake in enumerate(problem.mistakes)}
     mistakes = diagnose(
         problem.mistakes,
-        lambda *found: all(matches(o, case.under(*found)) for case, o in evidence),
-        lambda *found: [case.under(*found) for case, _ in evidence],
+        lambda *found: all(map(matches, evidence, results(*found))),
+        lambda *found: list(results(*found)),
     )
-    other = other_textbook(problem.book, is_right_under)
+    other = other_textbook(problem.book, lambda b: all(map(matches, evidence, results(book=b))))
     if other and mistakes:
         return mistakes, [Note(other.explanation, other.explanation)]
     return [other] if other else mistakes, []
 
 
-@lru_cache(maxsize=4096)
-def _solved_under(case: Case, book: Textbook) -> Value:
-    return solved(replace(case.problem, book=book), case.arguments)
+@lru_cache(maxsize=20_000)  # the whole class shares its cases
+def _result(case: Case, mistakes: tuple[int, ...], book: Textbook | None) -> Value:
+    """What a function returns if it has these of the problem's mistakes, or follows this book."""
+    known = case.problem.mistakes
+    swap = {part: value for place in mistakes for part, value in known[place].swap.items()}
+    return floats(solved(case.problem, case.arguments, swap, book))

@@ -69,28 +69,22 @@ class Case:
     arguments: Arguments
     expected: Value
 
-    def under(self, *mistakes: Mistake) -> Value:
-        """What a function with these mistakes returns."""
-        return _mistaken(self, tuple(self.problem.mistakes.index(m) for m in mistakes))
-
 
 def function_of(problem: Problem) -> Function:
     assert problem.kind.function
     return problem.kind.function
 
 
-def solved(problem: Problem, arguments: Arguments, swap: Mapping[str, Any] = {}) -> Value:
+def solved(
+    problem: Problem,
+    arguments: Arguments,
+    swap: Mapping[str, Any] = {},
+    book: Textbook | None = None,
+) -> Value:
     """The function's result in the fastest numbers that it can work with."""
     function = function_of(problem)
     convert = fast if function.any_numbers else exact
-    return function.solve(problem.quick.book, *convert(arguments), **swap)
-
-
-@lru_cache(maxsize=20_000)  # the whole class shares its cases
-def _mistaken(case: Case, mistakes: tuple[int, ...]) -> Value:
-    known = case.problem.mistakes
-    swap = {part: value for m in mistakes for part, value in known[m].swap.items()}
-    return solved(case.problem, case.arguments, swap)
+    return function.solve(book or problem.quick.book, *convert(arguments), **swap)
 
 
 @lru_cache(maxsize=64)

@@ -20,13 +20,13 @@ Value: TypeAlias = Any  # a number, a word, or nested lists of them
 
 def each(function: Callable[[Any], Any], value: Value) -> Value:
     """Apply `function` to every entry, keeping the nesting."""
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return [each(function, item) for item in value]
     return function(value)
 
 
 def entries(value: Value) -> Iterator[Any]:
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         for item in value:
             yield from entries(item)
     else:
@@ -35,7 +35,7 @@ def entries(value: Value) -> Iterator[Any]:
 
 def shape(value: Value) -> tuple[int, ...] | None:
     """() for a number, (n,) for a list, (rows, columns) for a matrix; None if rows differ."""
-    if not isinstance(value, list | tuple):
+    if not isinstance(value, (list, tuple)):
         return ()
     inner = {shape(item) for item in value} or {()}
     row = inner.pop()
@@ -50,7 +50,7 @@ def exact(value: Value) -> Value:
 def _exact(x: Any) -> Any:
     if isinstance(x, int):
         return sympy.Integer(x)
-    if isinstance(x, Fraction | Decimal | float):
+    if isinstance(x, (Fraction, Decimal, float)):
         return sympy.Rational(*x.as_integer_ratio())
     return x
 

@@ -134,9 +134,9 @@ def _inline(node: Node | str) -> str:
             sign = "".join(parts)
             return f" {sign} " if sign in "=+−≈≤≥<>≠←→⋅×" else f"{sign} " if sign in ",:" else sign
         case "mrow" | "mtd" | "math":
-            return re.sub(r"(^ *|[=≈,(<>≤≥] +)([−+]) +", r"\1\2", "".join(parts)) + " " * (
-                node.tag == "mtd"
-            )
+            return re.sub(
+                r"(?:^ *|([=≈,<>≤≥] ) *|(\() *)([−+]) +", r"\1\2\3", "".join(parts)
+            ) + " " * (node.tag == "mtd")
         case "mtr":
             return "".join(parts).strip()
         case "mtable":
