@@ -1,0 +1,148 @@
+"""Points, corrections and lateness, on sums small enough to do in the head."""
+
+from datetime import UTC, date, datetime
+from types import SimpleNamespace
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from perceptutor.dates import days_late, read_deadline, spell
+from perceptutor.grader.result import Score, Status
+from perceptutor.grader.verdict import Verdict
+from perceptutor.intake import HandIn
+from perceptutor.overrides import WHOLE, Override, Overrides
+from perceptutor.problems.kind import Mistake
+from perceptutor.problems.sheet import Item, Sheet
+from perceptutor.scoring import settle
+
+PARIS = ZoneInfo("Europe/Paris")
+DEADLINE = datetime(2027, 1, 15, 12, tzinfo=PARIS)
+ON_TIME = HandIn()
+EXCUSED = Override(excused=True)
+
+
+def settled(credits, points=(10, 5), work=ON_TIME, rows=None, penalty=10, doubts=()):
+    settings = SimpleNamespace(deadline=DEADLINE, zone=PARIS, late_penalty=penalty)
+    sheet = Sheet("", [Item(None, worth) for worth in points])
+    slip = [Mistake("slip", "", "")]
+    verdicts = [None if c is None else Verdict(c, slip if c < 1 else []) for c in credits]
+    return settle(settings, sheet, work, verdicts, Overrides(rows or {}), doubts, [])
+
+
+def outcome(result):
+    return result.status, result.score, result.out_of
+
+
+@pytest.mark.parametrize(
+    ("credit", "points", "score"),
+    [(0, 10, 0), (2 / 3, 10, 6.67), (0.9999, 10, 9.99), (1, 0.125, 0.125), (0.5, 0.005, 0)],
+)
+def test_credit_becomes_points_and_only_right_work_gets_them_all(credit, points, score):
+    result = settled([credit], [points])
+    assert (result.problems[0].score, result.score, result.out_of) == (score, score, points)
+
+
+def test_a_problem_worth_nothing_holds_nobody_and_excuses_nobody():
+    assert outcome(settled([None, 1], [0, 5])) == (Status.GRADED, 5, 5)
+    assert outcome(settled([1], [0])) == (Status.GRADED, 0, 0)
+
+
+def test_an_excused_problem_leaves_the_total():
+    result = settled([0.5, 1], rows={"1": EXCUSED})
+    assert outcome(result) == (Status.GRADED, 5, 5)
+    assert result.problems == [Score("1", 0, 0, ["slip"], excused=True), Score("2", 5, 5, [])]
+
+
+@pytest.mark.parametrize("rows", [{WHOLE: EXCUSED}, {"1": EXCUSED, "2": EXCUSED}])
+def test_excusing_everything_excuses_the_student(rows):
+    result = settled([1, 1], rows=rows)
+    assert (result.status, result.score) == (Status.EXCUSED, None)
+
+
+def test_a_score_of_zero_is_an_override_too():
+    part = settled([1, 1], rows={"1": Override(0)})
+    assert (part.score, part.overridden, part.problems[0].overridden) == (5, False, True)
+    whole = settled([1, None], rows={WHOLE: Override(0)})
+    assert (whole.status, whole.score, whole.overridden) == (Status.GRADED, 0, True)
+
+
+def test_a_score_for_the_whole_is_final():
+    result = settled([1, 1], work=HandIn(late=True), rows={WHOLE: Override(12)})
+    assert (result.score, result.late_penalty) == (12, 0)
+
+
+def test_missing_work_scores_nothing_but_its_overrides():
+    assert outcome(settled([None, None], work=None)) == (Status.MISSING, 0, 15)
+    marked = settled([None, None], work=None, rows={"2": Override(4)})
+    assert outcome(marked) == (Status.GRADED, 4, 15)
+
+
+def test_an_unmarked_problem_holds_the_student_and_says_why():
+    result = settled([1, None])
+    assert outcome(result) == (Status.HELD, None, 15)
+    assert result.review == ["Problem 2 awaits a score in an overrides file."]
+    assert settled([None, None], doubts=["Only a photo."]).review == ["Only a photo."]
+
+
+@pytest.mark.parametrize(
+    ("work", "penalty"),
+    [
+        (ON_TIME, 0),
+        (HandIn(late=True), 1.17),
+        (HandIn(submitted="2027-01-15T12:00", late=True), 0),  # the time outranks the flag
+        (HandIn(submitted="2027-01-17T13:00"), 3.5),
+        (HandIn(submitted="2027-03-01T13:00"), 11.67),
+    ],
+)
+def test_each_day_begun_costs_a_share_of_the_score_down_to_nothing(work, penalty):
+    result = settled([2 / 3, 1], work=work)
+    assert (result.late_penalty, result.review) == (penalty, [])
+    assert result.score == pytest.approx(11.67 - penalty)
+
+
+def test_late_work_that_earned_nothing_loses_nothing():
+    result = settled([0, 0], work=HandIn(late=True))
+    assert (result.score, result.late_penalty) == (0, 0)
+
+
+@pytest.mark.parametrize(
+    ("work", "penalty", "score", "remarks"),
+    [
+        (HandIn(submitted="2027-01-18T13:00"), 10, 13.5, 0),
+        (HandIn(late=True), 10, 15, 1),
+        (HandIn(late=True), 0, 15, 0),
+        (ON_TIME, 10, 15, 0),
+    ],
+)
+def test_an_extension_replaces_the_deadline(work, penalty, score, remarks):
+    rows = {WHOLE: Override(deadline=DEADLINE.replace(day=18))}
+    result = settled([1, 1], work=work, rows=rows, penalty=penalty)
+    assert (result.score, len(result.review)) == (score, remarks)
+
+
+@pytest.mark.parametrize("typed", [date(2027, 1, 2), "2027-01-02", " 2 Jan 2027 "])
+def test_a_day_alone_lasts_until_its_end(typed):
+    deadline = read_deadline(typed, PARIS)
+    assert deadline == datetime(2027, 1, 2, 22, 59, 59, tzinfo=UTC)
+    assert spell(deadline) == "Saturday 2 January 2027, 23:59 CET"
+    assert days_late(datetime(2027, 1, 2, 23, 59, 59, 999), deadline, PARIS) == 0
+    assert days_late(datetime(2027, 1, 3), deadline, PARIS) == 1
+
+
+def test_a_time_with_no_zone_is_in_the_courses_zone_or_else_the_deadlines():
+    deadline = read_deadline("2027-01-15 11:00 UTC", None)
+    submitted = datetime(2027, 1, 15, 11, 30)
+    assert [days_late(submitted, deadline, zone) for zone in (PARIS, None)] == [0, 1]
+
+
+def test_early_work_earns_no_bonus():
+    assert days_late(datetime(2027, 1, 1), DEADLINE, PARIS) == 0
+
+
+@pytest.mark.parametrize(
+    ("typed", "said"),
+    [("2027-01-15", "time zone"), (15, "a date and a time"), ("Jan 2027", "more than one day")],
+)
+def test_an_incomplete_deadline_is_refused(typed, said):
+    with pytest.raises(ValueError, match=said):
+        read_deadline(typed, None)

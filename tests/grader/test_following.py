@@ -1,0 +1,221 @@
+"""Follow-through marks and diagnosis, on a kind whose working is counting in twos."""
+
+from dataclasses import replace
+from fractions import Fraction
+
+import pytest
+from marks import mark, names
+from sympy import sqrt
+
+from perceptutor.grader.diagnose import diagnose
+from perceptutor.grader.verdict import Mark
+from perceptutor.problems.kind import Field, Judgement, Kind, Mistake, Problem, Solution
+from perceptutor.problems.working import agreement, attempt, breaks, explains, follow, hidden
+from perceptutor.solutions.textbooks import HAGAN
+
+
+def count(problem, write, add=lambda x: x + 2, start=0):
+    x = problem.get("x0", start)
+    for k in range(1, problem["steps"] + 1):
+        x = write(f"x{k}", add(x))
+
+
+def mistake(name, **swap):
+    return Mistake(name, "", "", swap)
+
+
+THREES, LATE = mistake("threes", add=lambda x: x + 3), mistake("late", start=1)
+COUNTING = Kind(
+    "counting",
+    "",
+    "",
+    fields=lambda problem: [Field(f"x{k}", step=k) for k in range(1, problem["steps"] + 1)],
+    work=count,
+    mistakes=[THREES, LATE],
+)
+# The student chooses where to start, and any even number will do.
+CHOOSING = replace(
+    COUNTING,
+    fields=lambda problem: [Field("x0", chosen=True), *COUNTING.fields(problem)],
+    solve=lambda problem: Solution({"x0": 10}),
+    judge=lambda problem, chosen: Judgement(int(chosen["x0"] % 2 == 0)),
+    mistakes=[],
+)
+
+
+def posed(steps=6, kind=COUNTING, **parts):
+    return Problem(replace(kind, **parts), HAGAN, {"steps": steps})
+
+
+def numbered(*values, first=1):
+    return {f"x{k}": x for k, x in enumerate(values, first) if x is not None}
+
+
+def slipping(steps, slips):
+    """Counts in twos, but gains 10 at each of the last `slips` steps before the final one."""
+    gains = [0] * (steps - slips - 1) + [10] * slips + [0]
+    return numbered(*(2 * k + sum(gains[:k]) for k in range(1, steps + 1)))
+
+
+@pytest.mark.parametrize(
+    ("steps", "slips", "earned"),
+    [(6, 1, 5), (6, 2, 3 + 2 / 3), (6, 4, 1), (6, 5, 0), (24, 2, 21 + 3 / 4)],
+)
+def test_each_error_after_the_first_makes_a_carried_answer_worth_less(steps, slips, earned):
+    verdict = mark(posed(steps), slipping(steps, slips))
+    assert (verdict.credit, verdict.slips) == (pytest.approx(0.9 * earned / steps), slips)
+    assert not verdict.mistakes
+
+
+def test_returning_to_the_key_after_a_slip_costs_nothing_more():
+    verdict = mark(posed(), numbered(2, 99, 6, 8, 10, 12))
+    assert (verdict.credit, verdict.slips) == (pytest.approx(0.9 * 5 / 6), 2)
+
+
+@pytest.mark.parametrize(
+    ("answers", "follows"),
+    [(slipping(6, 1), True), (slipping(6, 2), False), (numbered(2, 4, 6, 8, 10, 99), False)],
+)
+def test_the_rest_is_said_to_follow_only_when_it_does(answers, follows):
+    assert ("follows correctly" in mark(posed(), answers).notes[0].text) == follows
+
+
+@pytest.mark.parametrize(
+    ("answers", "effort", "share"),
+    [(slipping(6, 1), 0.2, 1), (slipping(6, 2), 0.2, 0.2), (slipping(6, 2), 0.5, 0.5)],
+)
+def test_dodging_the_work_is_suspected_only_after_repeated_errors(answers, effort, share):
+    verdict = mark(posed(effort=lambda *_: effort), answers)
+    assert verdict.credit == pytest.approx(share * mark(posed(), answers).credit)
+    assert any("stands still" in note.text for note in verdict.notes) == (share < 1)
+
+
+@pytest.mark.parametrize(("effort", "share"), [(1, 1), (0.5, 1), (0.2, 0.2)])
+def test_a_named_mistake_keeps_what_was_carried_unless_nothing_moved(effort, share):
+    stops = mistake("stops", add=lambda x: x if x == 4 else x + 2)
+    problem = posed(mistakes=[stops], effort=lambda *_: effort)
+    verdict = mark(problem, numbered(2, 4, 4, 4, 4, 4))
+    assert (names(verdict), verdict.credit) == (["stops"], pytest.approx(0.9 * share * 2 / 6))
+
+
+@pytest.mark.parametrize(("steps", "named"), [(2, []), (3, ["threes", "late"])])
+def test_two_mistakes_are_named_only_on_three_errors_or_more(steps, named):
+    assert names(mark(posed(steps), numbered(*(4, 7, 10)[:steps]))) == named
+
+
+@pytest.mark.parametrize(
+    ("values", "credit", "shown", "example"),
+    [
+        ((4, 6, 8), 1, Mark.RIGHT, None),
+        ((4, 6, 0), 0.6 + 0.4 * 0.9 / 2, Mark.RIGHT, None),
+        ((1, 3, 5), 0.4, Mark.WRONG, 10),
+        (("?", 6, 8), 0, Mark.UNREADABLE, 10),
+    ],
+)
+def test_working_is_marked_from_the_students_own_choice(values, credit, shown, example):
+    verdict = mark(posed(2, CHOOSING), numbered(*values, first=0))
+    choice = verdict.cells[0]
+    assert (verdict.credit, choice.mark, choice.expected) == (pytest.approx(credit), shown, example)
+
+
+def test_working_without_its_design_is_explained_but_a_blank_is_not():
+    assert "incomplete" in mark(posed(2, CHOOSING), numbered(6, 8)).notes[0].text
+    assert not mark(posed(2, CHOOSING), {}).notes
+
+
+@pytest.mark.parametrize(("valid", "named"), [(1, ["other-textbook"]), (0, [])])
+def test_another_book_is_named_only_if_the_design_works_there_too(valid, named):
+    problem = posed(
+        1,
+        CHOOSING,
+        work=lambda problem, write: write("x1", problem.book.step(problem["x0"])),
+        judge=lambda problem, chosen: Judgement(valid),
+    )
+    assert names(mark(problem, {"x0": 0, "x1": -1})) == named
+
+
+TABLE = {
+    "a": mistake("a", net=1),
+    "A": mistake("a", net=2),
+    "b": mistake("b", net=3),
+    "c": mistake("c", error=1),
+    "d": mistake("d", move=1),
+}
+
+
+@pytest.mark.parametrize(
+    ("fitting", "same_work", "named"),
+    [
+        ("b", False, "b"),
+        ("b c", True, "b"),
+        ("b c", False, ""),
+        ("a A", False, "a"),
+        ("a A c", False, ""),
+        ("d bc", False, "d"),
+        ("bc", False, "bc"),
+        ("ac Ac", False, "ac"),
+        ("ac bc", True, ""),
+        ("ab", False, ""),  # both replace the same part
+    ],
+)
+def test_a_mistake_is_named_only_without_a_rival(fitting, same_work, named):
+    fits = [tuple(TABLE[letter] for letter in word) for word in fitting.split()]
+    found = diagnose(list(TABLE.values()), lambda *m: m in fits, lambda *m: same_work or m)
+    assert found == [TABLE[letter] for letter in named]
+
+
+@pytest.mark.parametrize(
+    ("digits", "typed", "due", "share"),
+    [
+        (2, Fraction(1014, 1000), 1, 1),
+        (2, Fraction(1016, 1000), 1, 0),
+        (0, Fraction(5, 2), 1, 1),
+        (None, Fraction(1001, 1000), 1, 0),
+        (None, Fraction(141, 100), 2**0.5, 1),  # only a mistake gives a float
+        (None, Fraction(139, 100), 2**0.5, 0),
+        (None, (1 + sqrt(2)) ** 2, 3 + 2 * sqrt(2), 1),
+        (None, 1, (sqrt(2) - 1) * (sqrt(2) + 1), 1),
+        (None, sqrt(2), 1, 0),
+        (None, "yes", "no", 0),
+        (None, [1, 2, 3, 0], [1, 2, 3, 4], 0.75),
+        (None, [1, 2], [1, 2, 3], 0),
+        pytest.param(2, 10**400, 1, 0, id="beyond-floats"),
+    ],
+)
+def test_when_two_answers_agree(digits, typed, due, share):
+    assert agreement(Field("x", digits=digits), typed, due) == share
+
+
+THIRDS = posed(
+    fields=lambda _: [Field("x1", digits=1), Field("x2", digits=2)],
+    work=lambda _, write: write("x2", 10 * write("x1", Fraction(1, 3))),
+    mistakes=[],
+)
+
+
+@pytest.mark.parametrize(("last", "follows"), [("3.00", True), ("3.33", True), ("3.20", False)])
+def test_rounded_or_unrounded_numbers_may_be_carried_on(last, follows):
+    assert explains(THIRDS, numbered(Fraction(3, 10), Fraction(last))) == follows
+    assert (mark(THIRDS, numbered("0.3", last)).credit == 1) == follows
+
+
+def test_what_is_due_comes_from_the_written_number_unless_asked_otherwise():
+    written = numbered(Fraction(3, 10))
+    assert follow(THIRDS, written)["x2"] == 3
+    assert follow(THIRDS, written, unrounded=True)["x2"] == Fraction(10, 3)
+    assert mark(THIRDS, numbered("0.3", "9")).cells[1].due == 3
+
+
+def test_a_mistake_that_divides_by_zero_explains_nothing():
+    assert not explains(posed(), numbered(2), {"add": lambda x: 1 / x})
+
+
+def test_only_answers_that_do_not_follow_are_breaks():
+    assert breaks(posed(), numbered(2, 5, 7, None, 11, 0)) == ["x2", "x6"]
+    assert attempt(posed(3), THREES, LATE) == numbered(4, 7, 10)
+
+
+def test_a_mistake_is_hidden_if_it_shows_too_little_or_looks_like_another():
+    twin, idle = replace(THREES, name="twin"), mistake("idle", start=0)
+    assert list(hidden(posed(), [THREES, THREES, LATE, twin, idle])) == [twin, idle]
+    assert list(hidden(posed(), [THREES, LATE], least=2)) == [LATE]
