@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs only when it runs, so that --help is instant."""
 
+import io
 import json
 import sys
 from collections.abc import Iterable
@@ -30,6 +31,8 @@ class Commands(click.Group):
         return list(self.commands)  # in the order of use
 
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows lacks most characters
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except BadInput as error:
@@ -174,9 +177,10 @@ def solutions(folder: Path) -> None:
 @click.option(
     "--assign", multiple=True, metavar="NAME=ID", help="Say whose an entry is; NAME= skips it."
 )
+@click.option("--replace", is_flag=True, help="Use this work even where later work was graded.")
 @trusting
 def grade(
-    folder: Path, submissions: Path | None, assign: tuple[str, ...], trust_code: bool
+    folder: Path, submissions: Path | None, assign: tuple[str, ...], replace: bool, trust_code: bool
 ) -> None:
     """Grade a platform's download, or a folder for each student.
 
@@ -190,7 +194,7 @@ def grade(
         raise BadInput('--assign needs SUBMISSIONS, and a pair such as --assign "hw2 final=s001".')
     pairs = {name: student for name, _, student in (pair.rpartition("=") for pair in assign)}
     with open_assignment(folder) as (assignment, record):
-        report = grade_class(assignment, record, submissions, pairs, trust_code)
+        report = grade_class(assignment, record, submissions, pairs, trust_code, replace)
     _say(report.summary())
     click.echo(f"Open {folder / 'class.html'}; the scores are in {folder / 'grades.csv'}")
 

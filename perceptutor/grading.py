@@ -16,11 +16,15 @@ from perceptutor.intake import HandIn
 from perceptutor.marking import Job, marker
 from perceptutor.outputs import Outputs
 from perceptutor.overrides import WHOLE, Overrides, read_overrides, write_rows_to_mark
+from perceptutor.platforms.model import some
 from perceptutor.pool import spread
 from perceptutor.record import Record, StoredSheet
 from perceptutor.roster import Student, file_name
+from perceptutor.settings import Settings
 from perceptutor.tables import csv_bytes
 from perceptutor.templates.web import render, score
+
+TRIAL = "This is a trial on Perceptutor's own files. Grading the students' work will clear it."
 
 
 @dataclass(frozen=True)
@@ -104,7 +108,7 @@ def sheet_for(
     owner = by_code[carried].student if carried in by_code else None
     whose = {None: "no sheet of this homework", student.id: "an earlier sheet of theirs"}
     return stored, (
-        f"The work carries the code {carried}, which is that of "
+        f"The work goes with the code {carried}, which is that of "
         f"{whose.get(owner, f'the sheet of {owner}')}; their own is {stored.code}. {remedy}"
     )
 
@@ -120,10 +124,12 @@ def grade_class(
     download: Path | None = None,
     assign: Mapping[str, str] = {},
     trust: bool = False,
+    anew: bool = False,
 ) -> Report:
     """Without a download, it brings the results up to date with the settings and overrides."""
     held_sheets(assignment, record)
-    passed_over = intake.take_in(record, download, assignment.roster(), assign) if download else []
+    had = {student: row for student, (row, _) in intake.latest(record).items()} if download else {}
+    passed_over = intake.take_in(assignment, record, download, assign, anew) if download else []
     unplaced = list(record.unplaced().values())
     outputs, jobs = Outputs(assignment.folder, record), plan(assignment, record)
     before = {student: Result.from_json(data) for student, data in record.results().items()}
@@ -155,7 +161,27 @@ def grade_class(
         if (old := before.get(new.student)) and (old.status, old.score) != (new.status, new.score)
     ]
     remarks = [*unplaced, *passed_over, *sorted(faults)[:5], *_rows_to_mark(assignment, jobs, now)]
+    if intake.is_trial(record):
+        remarks.append(TRIAL)
+    elif download:
+        new = [job for row, job in jobs if row and row != had.get(job.student.id)]
+        remarks += _about_new_work(new, before, assignment.settings)
     return Report(results, changed, len(stale), remarks)
+
+
+def _about_new_work(
+    jobs: Sequence[Job], before: Mapping[str, Result], settings: Settings
+) -> Iterator[str]:
+    scored = (job for job in jobs if any(o.score is not None for o in job.overrides.rows.values()))
+    if ids := [job.student.id for job in scored if job.student.id in before]:
+        yield f"There is new work from {some(ids)}, but their scores in the overrides still count."
+    works = ((job.student.id, job.work) for job in jobs if job.work and job.work.late is None)
+    ids = [one for one, work in works if not (work.submitted and settings.deadline)]
+    if ids and settings.late_penalty:
+        yield (
+            f"No late penalty applies to {some(ids)}, since nothing says whether it was late. "
+            "To set one, give a score for the whole homework in overrides.csv."
+        )
 
 
 def _reports(
@@ -227,4 +253,4 @@ def _rows_to_mark(
     ]
     if rows:
         path = write_rows_to_mark(assignment.folder, rows)
-        yield f"{len(rows)} answers need a person. Fill in the scores in {path}, and grade again."
+        yield f"A person must mark {len(rows)} of the answers. Fill in {path}, and grade again."

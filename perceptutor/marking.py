@@ -13,7 +13,8 @@ from perceptutor.grader.answers import Answers, read_answers
 from perceptutor.grader.copies import fingerprints
 from perceptutor.grader.result import Result
 from perceptutor.grader.sandbox import Limits, Sandbox
-from perceptutor.grader.submission import Marked, mark_submission
+from perceptutor.grader.submission import Marked, mark_submission, typed_for
+from perceptutor.grader.verdict import Verdict
 from perceptutor.intake import HandIn
 from perceptutor.overrides import WHOLE, Overrides
 from perceptutor.own_kinds import blame
@@ -71,7 +72,7 @@ def _grade(assignment: Assignment, job: Job, sandbox: Sandbox) -> Graded:
     sheet = assignment.sheet(job.stored, job.student)
     if extension := job.overrides[WHOLE].deadline:
         sheet = replace(sheet, due=f"{spell(extension)} (extended)")
-    marked = unmarked = Marked([None] * len(sheet.items), [], has_code=False)
+    marked = Marked([None] * len(sheet.items), [], has_code=False)
     doubts = [doubt for doubt in (job.doubt, job.work and job.work.trouble) if doubt]
     review = list(job.work.notes) if job.work else []
     right: dict[str, str] = {}
@@ -79,12 +80,14 @@ def _grade(assignment: Assignment, job: Job, sandbox: Sandbox) -> Graded:
     if job.work and not doubts:
         answers = read_answers(job.files, sheet.fields)
         marked = mark_submission(sheet, job.files, answers, sandbox)
-        if unread := _unread_work(sheet, job, answers, marked):
-            marked = unmarked
+        unread = _unread_files(job, answers)
+        if unread and not _holds_work(sheet, answers, marked):
+            # Functions that ran keep their marks, so that a person marks only the rest.
+            marked = replace(marked, verdicts=[v if _ran(v) else None for v in marked.verdicts])
             doubts.append(f"The work seems to be in {unread}, which cannot be read. {BY_HAND}")
         else:
             doubts += [marked.fault] * bool(marked.fault)
-            review += _gaps(sheet, answers, marked)
+            review += _gaps(sheet, answers, marked, unread)
             right, unexplained = fingerprints(sheet, answers, marked.verdicts)
     result = settle(
         assignment.settings, sheet, job.work, marked.verdicts, job.overrides, doubts, review
@@ -93,12 +96,17 @@ def _grade(assignment: Assignment, job: Job, sandbox: Sandbox) -> Graded:
     return Graded(result, feedback_page(sheet, result, marked, job.hints), marked.fault)
 
 
-def _unread_work(sheet: Sheet, job: Job, answers: Answers, marked: Marked) -> str:
-    """The files that may hold the work, when what we can read holds none."""
+def _ran(verdict: Verdict | None) -> bool:
+    return bool(verdict and (verdict.credit or verdict.call))
+
+
+def _holds_work(sheet: Sheet, answers: Answers, marked: Marked) -> bool:
     if sheet.fields:
-        found = bool(answers.fields)
-    else:
-        found = not sheet.coded or any(v and (v.credit or v.call) for v in marked.verdicts)
+        return bool(answers.fields)
+    return not sheet.coded or bool(marked.fault) or any(map(_ran, marked.verdicts))
+
+
+def _unread_files(job: Job, answers: Answers) -> str:
     read = {
         *answers.files,
         *(name for name in job.files if name.lower().endswith((".py", ".ipynb"))),
@@ -108,13 +116,22 @@ def _unread_work(sheet: Sheet, job: Job, answers: Answers, marked: Marked) -> st
         for name, content in job.files.items()
         if name not in read and sha256(content).hexdigest() not in job.handed_out
     ]
-    return "" if found or marked.fault else ", ".join(others[:5])
+    return ", ".join(others[:5])
 
 
-def _gaps(sheet: Sheet, answers: Answers, marked: Marked) -> Iterator[str]:
+def _gaps(sheet: Sheet, answers: Answers, marked: Marked, unread: str) -> Iterator[str]:
     dropped = "On some platforms, handing in again drops the earlier files."
     if sheet.fields and sheet.coded and marked.has_code and not answers.fields:
         yield f"There is code, but there are no typed answers. {dropped}"
+    if sheet.fields and not answers.fields and not marked.has_code:
+        yield "No answer is typed in. It may be the blank handout, sent by mistake."
+    blank = [
+        str(number)
+        for number, problem in enumerate(sheet.problems, 1)
+        if problem.fields and not typed_for(answers, number, problem)
+    ]
+    if blank and unread:
+        yield f"Nothing is typed for problem {', '.join(blank)}. The answer may be in {unread}."
     if sheet.coded and answers.fields and not marked.has_code:
         yield f"There are typed answers, but there is no code. {dropped}"
     if unreadable := [name for name, typed in answers.fields.items() if typed.value is None]:

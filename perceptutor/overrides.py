@@ -15,7 +15,7 @@ from perceptutor.errors import BadInput, suggest
 from perceptutor.tables import csv_bytes, read_rows
 
 COLUMNS = ("id", "problem", "score", "comment", "excused", "deadline")
-ALSO = ("sheet", "name", "out_of", "rubric")  # the last three are there for the marker to read
+ALSO = ("sheet", "name", "out_of", "rubric")  # name and rubric are for the marker to read
 WHOLE = ""  # in place of a problem's number: the whole homework
 YES, NO = ("yes", "y", "true", "1", "x", "ex", "excused"), ("", "no", "n", "false", "0")
 
@@ -103,21 +103,33 @@ def _row(
         )
     except ValueError as error:
         raise ValueError(f"the deadline {cell['deadline']!r} cannot be used. {error}") from None
-    score = _score(cell["score"], points.get(problem, sum(points.values())))
+    if cell["score"].isdigit() and re.fullmatch(r"\d\d?", cell["comment"]):
+        raise ValueError(
+            f"the score is {cell['score']} and the comment {cell['comment']}. If that is one "
+            f"number, write {cell['score']}.{cell['comment']}; if not, add a word to the comment."
+        )
+    score = _score(cell["score"], cell["out_of"], points.get(problem, sum(points.values())))
     own = Override(score, cell["comment"], cell["excused"].lower() in YES)
     whole = replace(Override() if problem else own, deadline=deadline, sheet=cell["sheet"].upper())
     return {problem: own} | {WHOLE: whole}
 
 
-def _score(typed: str, most: float) -> float | None:
+def _score(typed: str, out_of: str, points: float) -> float | None:
+    """A row that says what it was marked out of keeps its share when the points are edited."""
     if not typed:
         return None
-    if not re.fullmatch(r"\d{0,6}[.,]?\d{1,20}([eE][-+]?\d\d?)?", typed):
-        raise ValueError(f"the score {typed!r} is not a number of points. Write it as in 7.5.")
-    score = float(typed.replace(",", "."))
-    if most and score > most:  # a voided problem's old scores simply stop counting
+    score, most = _number("the score", typed), _number("out_of", out_of or "0") or points
+    if not points:  # a voided problem's old scores simply stop counting
+        return score
+    if score > most:
         raise ValueError(f"the score {typed} is more than the {most:g} points on offer. Lower it.")
-    return score
+    return round(score * points / most, 6)
+
+
+def _number(what: str, typed: str) -> float:
+    if not re.fullmatch(r"\d{0,6}[.,]?\d{1,20}([eE][-+]?\d\d?)?", typed):
+        raise ValueError(f"{what} {typed!r} is not a number of points. Write it as in 7.5.")
+    return float(typed.replace(",", "."))
 
 
 def _merge(old: Override, new: Override, earlier: str) -> Override:

@@ -69,7 +69,8 @@ def settle(
         status = Status.GRADED if any(score.overridden for score in scores) else Status.MISSING
     elif unmarked:
         by_hand = f"Problem {', '.join(unmarked)} awaits a score in an overrides file."
-        status, total, review = Status.HELD, None, [*(doubts or [by_hand]), *review]
+        some_marked = not doubts or len(unmarked) < len(scores)
+        status, total, review = Status.HELD, None, [*doubts, *[by_hand] * some_marked, *review]
     else:
         days, remarks = lateness(settings, work, whole.deadline)
         penalty = round((total or 0) * min(1, days * settings.late_penalty / 100), 2)

@@ -109,11 +109,14 @@ def _parse(path: Path) -> tuple[str, dict[str, Any]]:
         raise BadInput(f"{path} is larger than the limit of {MAX_BYTES:,} bytes. Shorten it.")
     try:
         text = decode(path.read_bytes())
+        # TOML insists on a time's seconds, and people leave them out.
+        text = re.sub(r"(?m)^( *deadline *= *[\d-]{10}[ T]\d\d:\d\d)(?![:\d])", r"\1:00", text)
         return text, tomllib.loads(text, parse_float=Decimal)
     except tomllib.TOMLDecodeError as error:
+        pasted = " The file has no-break spaces: retype them." * ("\xa0" in text)
         raise BadInput(
-            f'{path}: {error}. Text and fractions need straight quotes, as in kind = "code" and '
-            'rate = "1/3"; true and false are lower case; each key may appear once.'
+            f'{path}: {error}.{pasted} Text and fractions need straight quotes, as in kind = "code"'
+            ' and rate = "1/3"; true and false are lower case; each key may appear once.'
         ) from None
     except (ValueError, RecursionError):
         raise BadInput(f"{path} cannot be read as TOML. Save it as plain text.") from None

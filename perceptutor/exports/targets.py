@@ -66,7 +66,8 @@ def grades(platform: str, assignment: Assignment, record: Record, choices: Choic
     title, out_of = assignment.settings.title, sum(e.points for e in assignment.settings.entries)
     template = choices.file or find_roster(folder)
     files, said = export_grades(platform, title, out_of, returns, template, choices.column)
-    return files, [*report.changes(), *said]
+    trial = "Do not upload these: they are a trial's scores, not the students'."
+    return files, [*report.changes(), *said, *[trial] * intake.is_trial(record)]
 
 
 def _lazily(name: str) -> Exporter:

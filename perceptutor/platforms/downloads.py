@@ -28,6 +28,7 @@ class Download:
     work: dict[str, Callable[[], Submission]]  # by student id; each is read only when called
     unmatched: dict[str, str]  # by entry, a sentence that says how to assign it
     names: frozenset[str]  # of every entry
+    assigned: frozenset[str]  # the assigned names that picked an entry
 
 
 @contextmanager
@@ -53,13 +54,19 @@ def read_work(path: Path) -> Submission:
 
 
 def _without_roster(people: People, assigned: Mapping[str, str]) -> Download:
-    given = _given(people, assigned, set(people))
+    picked = _picked(people, assigned, set(people))
+    given = {handle: assigned[piece].strip() for piece, handle in picked.items()}
     ids: dict[str, str] = {}
     work: dict[str, list[Entry]] = defaultdict(list)
     for handle, entries in people.items():
         if (name := given.get(handle, handle)) != NOBODY:
             work[ids.setdefault(fold(name), name)] += entries
-    return Download({one: partial(_load, own, {}) for one, own in work.items()}, {}, _names(people))
+    return Download(
+        {one: partial(_load, own, {}) for one, own in work.items()},
+        {},
+        _names(people),
+        frozenset(picked),
+    )
 
 
 def _names(people: People) -> frozenset[str]:
@@ -70,7 +77,8 @@ def _share_out(people: People, index: Index, assigned: Mapping[str, str]) -> Dow
     labels = [entries[0].label for entries in people.values()]
     unsure = {handle for handle, match in index.match_all(labels).items() if not match.owner}
     ids = {fold(one): one for one in index.students}
-    wanted = _given(people, assigned, unsure)
+    picked = _picked(people, assigned, unsure)
+    wanted = {handle: assigned[piece].strip() for piece, handle in picked.items()}
     given = {handle: ids[fold(one)] for handle, one in wanted.items() if fold(one) in ids}
     matches = index.match_all(labels, given)
     matches |= {handle: Match(stranger=True) for handle in wanted.keys() - given.keys()}
@@ -106,24 +114,24 @@ def _share_out(people: People, index: Index, assigned: Mapping[str, str]) -> Dow
         for one in index.students
         if one in work or one in held
     }
-    return Download(loaders, unmatched, _names(people))
+    return Download(loaders, unmatched, _names(people), frozenset(picked))
 
 
-def _given(people: People, assigned: Mapping[str, str], unsure: set[str]) -> dict[str, str]:
-    """The student id for each handle that the instructor has assigned."""
+def _picked(people: People, assigned: Mapping[str, str], unsure: set[str]) -> dict[str, str]:
+    """The handle that each assigned name, or piece of a name, stands for."""
     handles = {fold(entry.name): handle for handle, entries in people.items() for entry in entries}
     handles |= {fold(handle): handle for handle in people}
-    given = {}
-    for piece, student_id in assigned.items():
+    picked = {}
+    for piece in assigned:
         if whole := handles.get(fold(piece).rstrip("/")):
-            given[whole] = student_id.strip()
+            picked[piece] = whole
             continue
         # Assignments are remembered, so a mere piece never takes an entry from its sure owner.
         within = re.compile(rf"(?<![^\W_]){re.escape(fold(piece))}(?![^\W_])")
         found = {handle for name, handle in handles.items() if within.search(name)}
         if len(found) == 1 and found <= unsure:
-            given[found.pop()] = student_id.strip()
-    return given
+            picked[piece] = found.pop()
+    return picked
 
 
 def _clues(entry: Entry) -> list[str]:
