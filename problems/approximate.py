@@ -203,7 +203,7 @@ def judge(problem: Problem, chosen: Values) -> Judgement:
         placed = all(any(x0 < turn < x1 for turn in turns) for x0, x1 in pairwise(xs))
     if placed:
         praise = "Your hidden neurons do come on in good places."
-        notes.append(Note(praise, praise))
+        notes.append(Note.for_all(praise))
     return Judgement(BENDS_RIGHT * placed, notes, figure=figure)
 
 

@@ -14,6 +14,8 @@ from perceptutor.solutions.rule import Write
 
 MAX_LAYERS, MAX_SIZE = 4, 10**6
 OUTPUTS = ("hardlim", "hardlims", "purelin", "logsig", "tansig")
+AS_SIZE = [("x|×|by|[*]", ", ")]  # 7 x 2
+AS_COLUMN = [*AS_SIZE, (r"^[\[( ]*(\d+)[ ,;]+1[\]) ]*$", r"\1")]  # 7 x 1, for 7 entries
 
 
 @dataclass(frozen=True)
@@ -113,12 +115,13 @@ def complete(problem: Problem) -> Values:
 
 
 def fields(problem: Problem) -> list[Field]:
-    asked = [Field("p", (), "entries in the input")]
+    asked = [Field("p", (), "entries in the input", spellings=AS_COLUMN)]
     for m in range(1, len(problem["sizes"])):
+        bias = Field(f"b{m}", (), f"entries in layer {m}'s bias", spellings=AS_COLUMN)
         asked += [
-            Field(f"W{m}", (2,), f"[rows, columns] of layer {m}'s weights"),
-            *[Field(f"b{m}", (), f"entries in layer {m}'s bias")] * problem["bias"],
-            Field(f"a{m}", (), f"entries in layer {m}'s output"),
+            Field(f"W{m}", (2,), f"[rows, columns] of layer {m}'s weights", spellings=AS_SIZE),
+            *[bias] * problem["bias"],
+            Field(f"a{m}", (), f"entries in layer {m}'s output", spellings=AS_COLUMN),
         ]
     return [
         *asked,

@@ -28,6 +28,10 @@ from perceptutor.solutions.rule import Write
 # What must be given, for each value of `find`.
 NEEDS = {"line": ("W", "b"), "weights": ("point", "other", "positive"), "bias": ("W", "point")}
 NONZERO = (-4, -3, -2, -1, 1, 2, 3, 4)
+# An intercept may be given as a point, and a side as a phrase.
+ACROSS = [(r"^[(\[]([^,;]+)[,;] *0 *[)\]]$", r"\1")]
+UP = [(r"^[(\[] *0 *[,;]([^,;]+)[)\]]$", r"\1")]
+PHRASE = [(r"\b(to|on|of|the|line|boundary|side|its?)\b", "")]
 
 
 def draw(problem: Problem, rng: Random) -> Values:
@@ -70,19 +74,18 @@ def complete(problem: Problem) -> Values:
 
 def fields(problem: Problem) -> list[Field]:
     if problem["find"] == "weights":
-        return [
-            Field("W", (2,), "your weights", chosen=True),
-            Field("b", (), "your bias", chosen=True),
-        ]
+        return designing.weight_fields(2, bias=True)
     if problem["find"] == "bias":
         return [Field("b", (), "the bias")]
     w = problem["W"]
     sides = ("above", "below") if w[1] else ("left", "right")
+    across = Field("horizontal", (), "the intercept on the horizontal axis", spellings=ACROSS)
+    up = Field("vertical", (), "the intercept on the vertical axis", spellings=UP)
     return [
-        *[Field("horizontal", (), "the intercept on the horizontal axis")] * bool(w[0]),
-        *[Field("vertical", (), "the intercept on the vertical axis")] * bool(w[1]),
+        *[across] * bool(w[0]),
+        *[up] * bool(w[1]),
         *[Field("slope", (), "the line's slope")] * bool(w[1]),
-        Field("side", (), "the positive side", choices=sides),
+        Field("side", (), "the positive side", choices=sides, spellings=PHRASE),
     ]
 
 
@@ -131,8 +134,7 @@ def judge(problem: Problem, chosen: Values) -> Judgement:
     if not missed and facing > 0:
         return Judgement(1)
     if not any(map(sign, w)):
-        flat = "With W = 0 there is no boundary: every point gets the same net input."
-        return Judgement(0, [Note(flat, flat)])
+        return Judgement(0, [designing.NO_BOUNDARY])
 
     square = not sign(dot(w, key.along))
     p, due = (missed[0], "0") if missed else (problem["positive"], "above 0")

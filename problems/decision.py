@@ -58,13 +58,14 @@ def work(
 
 def fields(problem: Problem) -> list[Field]:
     count = len(problem["inputs"])
+    words = [(r"\byes\b", "1"), (r"\bno\b", str(problem.book.low)), ("undecided", "0")]
     friend = [
         Field("friend_threshold", (), "the friend's threshold"),
-        Field("friend_a", (count,), "the friend's decision in each situation"),
+        Field("friend_a", (count,), "the friend's decision in each situation", spellings=words),
     ]
     return [
         Field("sums", (count,), "the weighted sum in each situation"),
-        Field("a", (count,), "the decision in each situation"),
+        Field("a", (count,), "the decision in each situation", spellings=words),
         Field("b", (), "the bias"),
         Field("extended", (len(problem["W"]) + 1,), "the extended weight vector"),
         *friend * ("friend_b" in problem.given),

@@ -8,16 +8,7 @@ from typing import Any
 import sympy
 
 from perceptutor.problems import designing, drawing, mistakes
-from perceptutor.problems.kind import (
-    Field,
-    Given,
-    Judgement,
-    Kind,
-    Option,
-    Problem,
-    Solution,
-    Values,
-)
+from perceptutor.problems.kind import Field, Judgement, Kind, Option, Problem, Solution, Values
 from perceptutor.solutions.exact import dot
 from perceptutor.solutions.rule import Rule, Write
 from perceptutor.solutions.separate import small_separator
@@ -51,8 +42,7 @@ def fields(problem: Problem) -> list[Field]:
     count, inputs = len(problem["inputs"]), len(problem["inputs"][0])
     new = [Field("n_new", (), "n for the new point"), Field("a_new", (), "a for the new point")]
     return [
-        Field("W", (inputs,), "your weights", chosen=True),
-        *[Field("b", (), "your bias", chosen=True)] * problem["bias"],
+        *designing.weight_fields(inputs, problem["bias"]),
         Field("n", (count,), "n for each point"),
         Field("a", (count,), "a for each point"),
         *new * ("probe" in problem.given),
@@ -98,13 +88,11 @@ KIND = Kind(
     "Design a neuron",
     "Find weights and a bias that classify labelled points, then check each point.",
     options={
-        "bias": Option(True, "whether the neuron has a bias"),
-        "dimension": Option(2, "inputs to the neuron", range(2, 4)),
+        **designing.NEURON,
         "patterns": Option(6, "labelled points", range(2, 13)),
         "new_point": Option(False, "classify a new point too"),
     },
-    given={"inputs": Given("Q R", "one point a row"), "targets": Given("Q", "one for each point")}
-    | designing.PROBE,
+    given=designing.POINTS | designing.PROBE,
     draw=draw,
     complete=complete,
     fields=fields,

@@ -4,14 +4,36 @@ from collections.abc import Sequence
 
 from perceptutor.errors import Unsolvable
 from perceptutor.problems.figures import plane
-from perceptutor.problems.kind import Given, Judgement, Mistake, Note, Problem, Values
+from perceptutor.problems.kind import (
+    Field,
+    Given,
+    Judgement,
+    Mistake,
+    Note,
+    Option,
+    Problem,
+    Values,
+)
 from perceptutor.solutions.exact import Matrix, Number, Value, Vector, dot, each, entries, sign
 from perceptutor.solutions.notation import show
 from perceptutor.solutions.separate import Separator, classifies, conflict, separate
 from perceptutor.solutions.textbooks import Textbook
 
+NEURON = {
+    "bias": Option(True, "whether the neuron has a bias"),
+    "dimension": Option(2, "inputs to the neuron", range(2, 4)),
+}
+POINTS = {"inputs": Given("Q R", "one point a row"), "targets": Given("Q", "one for each point")}
 PROBE = {"probe": Given("R", "a new point to classify", required=False)}
 NEAR_MISS = 0.5  # the credit for a line that is in the right place but fails in one named way
+NO_BOUNDARY = Note.for_all("With W = 0 there is no boundary: every point gets the same net input.")
+
+
+def weight_fields(inputs: int, bias: bool) -> list[Field]:
+    return [
+        Field("W", (inputs,), "your weights", chosen=True),
+        *[Field("b", (), "your bias", chosen=True)] * bias,
+    ]
 
 
 def _negated(design: Values, *names: str) -> Values:
@@ -23,7 +45,7 @@ def _touching(problem: Problem, design: Values) -> Values:
     book, w = problem.book, design["W"]
     pairs = zip(problem["inputs"], problem["targets"], strict=True)
     n = [dot(w, p) + design["b"] for p, t in pairs if t != book.at_zero]
-    return {"b": design["b"] - min(n, key=abs)}
+    return {"b": design["b"] - min(n, key=abs, default=0)}
 
 
 BOUNDARY_REVERSED = Mistake(
@@ -123,8 +145,7 @@ def judge_neuron(
         return Judgement(1)
     figure = plane(book, P, targets, [w], [b or 0], ringed=wrong)
     if not any(w):
-        flat = "With W = 0 there is no boundary: every point gets the same output."
-        return Judgement(0, [Note(flat, flat)], figure=figure, effort=0.2)
+        return Judgement(0, [NO_BOUNDARY], figure=figure, effort=0.2)
     q = wrong[0]
     place = f"Your neuron gets {named(wrong, book)} wrong."
     proof = (

@@ -10,7 +10,7 @@ from typing import Any
 import sympy
 
 from perceptutor.errors import Unsolvable
-from perceptutor.problems import drawing, mistakes
+from perceptutor.problems import drawing, mistakes, tracing
 from perceptutor.problems.figures import Curve, Plot
 from perceptutor.problems.kind import Field, Given, Kind, Mistake, Option, Problem, Solution, Values
 from perceptutor.problems.working import hidden
@@ -51,9 +51,7 @@ def _through(name: str, factor: int = 1) -> Callable[..., Number]:
 def work(
     problem: Problem, write: Write, rows: Callable[[Matrix], Matrix] = list, **swap: Any
 ) -> None:
-    def write_layer(name: str, value: Value) -> Value:
-        return write(name, value) if _is_layer(problem) else [write(name, value[0])]
-
+    write_layer = tracing.as_layer(write, _is_layer(problem))
     rule, (W, b) = replace(_rule(problem), **swap), _layer(problem)
     for q, p in enumerate(problem["inputs"], 1):
         n = write_layer(f"n{q}", [rule.net(w, p, b_i) for w, b_i in zip(rows(W), b, strict=True)])

@@ -123,7 +123,7 @@ def complete(problem: Problem) -> Values:
 
 def fields(problem: Problem) -> list[Field]:
     return [
-        Field("count", (), "the least number of neurons", chosen=True),
+        Field("count", (), "the least number of neurons", chosen=True, unique=True),
         Field("W", (None, 2), "one row for each neuron", chosen=True),
         Field("b", (None,), "one bias for each neuron", chosen=True),
     ]
@@ -157,13 +157,13 @@ def _clash(problem: Problem, codes: Matrix) -> tuple[int, int] | None:
 def _judge_layer(problem: Problem, W: Matrix, b: Vector) -> Judgement:
     """Whether the layer tells the classes apart, however many neurons it has."""
     book = problem.book
-    if len(W) != len(b):
+    if not W or len(W) != len(b):
         sizes = f"Each neuron needs a row of W and an entry of b. You gave {len(W)} and {len(b)}."
-        return Judgement(0, [Note(sizes, sizes)])
+        return Judgement(0, [Note.for_all(sizes)])
     codes = [outputs(Rule(book), W, b, p) for p in problem["inputs"]]
     if undecided := [q for q, code in enumerate(codes) if not set(code) <= {book.low, 1}]:
         text = f"An output is neither {book.low} nor 1 for {designing.named(undecided, book)}."
-        return Judgement(0, [Note(text, text)], figure=_picture(problem, W, b, undecided))
+        return Judgement(0, [Note.for_all(text)], figure=_picture(problem, W, b, undecided))
     if not (clash := _clash(problem, codes)):
         return Judgement(1)
     (q, r), pair = clash, " and ".join(designing.named([q], book) for q in clash)
@@ -172,7 +172,7 @@ def _judge_layer(problem: Problem, W: Matrix, b: Vector) -> Judgement:
     else:
         text = f"{pair} are in one class, but get the codes {show(codes[q])} and {show(codes[r])}."
     mistakes = [CLASS_CUT] * (codes[q] != codes[r])
-    return Judgement(0, [Note(text, text)], mistakes, _picture(problem, W, b, clash))
+    return Judgement(0, [Note.for_all(text)], mistakes, _picture(problem, W, b, clash))
 
 
 def judge(problem: Problem, chosen: Values) -> Judgement:
@@ -191,8 +191,13 @@ def judge(problem: Problem, chosen: Values) -> Judgement:
         return Judgement(credit, [note], mistakes, _picture(problem, W, b), right=counted)
     if not counted:
         text = "Your layer is right, but your count is not the number of its neurons."
-        return Judgement(MISCOUNTED, [Note(text, text)], right=["W", "b"])
+        return Judgement(MISCOUNTED, [Note.for_all(text)], right=["W", "b"])
     return Judgement(1)
+
+
+def infer(problem: Problem, answers: Values) -> Values:
+    """A layer implies its count, and a count can be judged without a layer."""
+    return {"count": len(answers.get("W", ())), "W": [], "b": []}
 
 
 def _resized(design: Values, count: int) -> Values:
@@ -244,7 +249,7 @@ KIND = Kind(
     fields=fields,
     solve=solve,
     judge=judge,
-    infer=lambda problem, answers: {"count": len(answers["W"])} if "W" in answers else {},
+    infer=infer,
     mistakes=(ONE_PER_CLASS, CODES_COUNTED, CLASS_CUT),
     any_numbers=True,
 )

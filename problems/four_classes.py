@@ -85,7 +85,8 @@ def _targets(problem: Problem, codes: Matrix, neuron: int) -> Vector:
 
 
 def fields(problem: Problem) -> list[Field]:
-    codes = Field("codes", (4, 2), "one row for each class", chosen=True)
+    bits = [(r"(?<![.\d])([01])([01])(?![.\d])", r"[\1, \2]")]  # 01 for [0, 1]
+    codes = Field("codes", (4, 2), "one row for each class", chosen=True, spellings=bits)
     new = [Field("n_new", (2,), "n for the new point"), Field("a_new", (2,), "its outputs")]
     return [
         Field("W", (2, len(problem["inputs"][0])), "one row for each neuron", chosen=True),
@@ -151,7 +152,7 @@ def judge(problem: Problem, chosen: Values) -> Judgement:
     notes = []
     if not proper:
         rule = f"The four codes must all differ, and hold only {book.low} and 1."
-        notes.append(Note(rule, rule))
+        notes.append(Note.for_all(rule))
     if wrong:
         q, c = wrong[0], problem["classes"][wrong[0]]
         i = next(i for i in (0, 1) if made[q][i] != codes[c - 1][i])

@@ -52,6 +52,8 @@ class Field:
     chosen: bool = False  # many values are right, so `judge` marks it and `work` does not
     optional: bool = False  # chosen, and needed only for some answers; the key may leave it out
     step: int | None = None  # its row in a table; its name ends in this number
+    unique: bool = False  # in a design: it has one right value, whatever the student chooses
+    spellings: Sequence[tuple[str, str]] = ()  # for re.sub: other fair ways to write it
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,11 @@ class Note:
 
     text: str
     hint: str = ""
+
+    @classmethod
+    def for_all(cls, text: str) -> "Note":
+        """One that gives no answer away, and so is shown with hints too."""
+        return cls(text, text)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from perceptutor.problems import drawing, mistakes, tracing
 from perceptutor.problems.designing import PROBE, check_targets
 from perceptutor.problems.kind import Field, Kind, Mistake, Option, Problem, Values
 from perceptutor.problems.working import attempt, hidden
-from perceptutor.solutions.exact import Number, Value, sign
+from perceptutor.solutions.exact import Number, Vector, sign
 from perceptutor.solutions.rule import NORMALISED, Rule, Step, Write, outputs, passes, unchanged
 
 MAX_EPOCHS = 60
@@ -45,10 +45,11 @@ def errors_left(rule: Rule, steps: list[Step]) -> list[Number]:
 def work(
     problem: Problem, write: Write, errors: Callable[..., list[Number]] = errors_met, **swap: Any
 ) -> Trace:
-    def write_layer(name: str, value: Value) -> Value:
-        return write(name, value) if tracing.is_layer(problem) else [write(name, value[0])]
-
+    write_layer = tracing.as_layer(write, tracing.is_layer(problem))
     rule = replace(rule_of(problem), **swap)
+    if swap and problem["rule"] == "learnpn":  # a mistake can multiply roots by roots without end
+        scale = rule.scale
+        rule = replace(rule, scale=lambda p: _in_floats(scale, tuple(p)))
     steps = tracing.traced(problem, rule, write)
     table = list(islice(steps, problem["steps"]))
     made = passes(rule, chain(table, steps), MAX_EPOCHS) if problem["converge"] else []
@@ -125,13 +126,13 @@ def _candidate(problem: Problem, rng: Random) -> Problem | None:
 def _screened(problem: Problem, **swap: Any) -> Trace:
     """Square roots are slow to keep exact, and a draw has no n near enough to 0 to need them."""
     if problem["rule"] == "learnpn":
-        swap["scale"] = lambda p: _float_scale(problem["reading"], tuple(p))
+        swap["scale"] = NORMALISED[problem["reading"]]  # any swap makes `work` use floats
     return work(problem, unchanged, **swap)
 
 
 @lru_cache(maxsize=4096)
-def _float_scale(reading: str, p: tuple[int, ...]) -> list[float]:
-    return [float(factor) for factor in NORMALISED[reading](p)]
+def _in_floats(scale: Callable[..., Vector], p: tuple[Number, ...]) -> Vector:
+    return [float(factor) for factor in scale(p)]
 
 
 def _usable(problem: Problem | None) -> Problem | None:

@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from perceptutor.errors import Unsolvable
-from perceptutor.problems import designing, drawing, margin_mistakes, tracing
+from perceptutor.problems import design_neuron, designing, drawing, margin_mistakes, tracing
 from perceptutor.problems.figures import plane
 from perceptutor.problems.kind import (
     Field,
@@ -58,6 +58,11 @@ def _passes(problem: Problem) -> list[list[Step]]:
     return from_zero(problem.quick.book, P, targets, problem["bias"], MAX_EPOCHS)
 
 
+def _trained(problem: Problem, passes: list[list[Step]]) -> Vector:
+    last = passes[-1][-1]
+    return [*last.W[0], *last.b * problem["bias"]]
+
+
 def _margin(problem: Problem, w: Vector, b: Number) -> tuple[Vector, Number]:
     """Each point's m, and the square of the margin."""
     v = [*w, *[b] * problem["bias"]]
@@ -83,27 +88,30 @@ def work(problem: Problem, write: Write, **swap: Any) -> list[list[Step]]:
     if not problem["train"]:
         return []
     passes = _passes(problem)
-    last = passes[-1][-1]
-    write("final", [*last.W[0], *last.b * problem["bias"]])
+    write("final", _trained(problem, passes))
     write("spare", whole_part(bound) - write("updates", parts.updates(passes)))
     return passes
 
 
 def fields(problem: Problem) -> list[Field]:
     count, inputs, digits = len(problem["inputs"]), len(problem["inputs"][0]), problem["digits"]
-    weights = [
-        Field("W", (inputs,), "your weights", chosen=True),
-        *[Field("b", (), "your bias", chosen=True)] * problem["bias"],
-    ]
+    extended = (inputs + problem["bias"],)
+    nested = [(r"[\[\]]", " ")]  # the sheet writes them as (W, b)
     training = [
-        Field("final", (inputs + problem["bias"],), "the weights after training, any bias last"),
-        Field("updates", (), "the updates made"),
+        Field(
+            "final",
+            extended,
+            "the weights after training, any bias last",
+            unique=True,
+            spellings=nested,
+        ),
+        Field("updates", (), "the updates made", unique=True),
         Field("spare", (), "further updates that the bound allows"),
     ]
     return [
-        *weights * (problem["separator"] != "given"),
-        Field("R2", (), "R squared, exactly"),
-        Field("R", (), f"R, to {digits} places", digits=digits),
+        *designing.weight_fields(inputs, problem["bias"]) * (problem["separator"] != "given"),
+        Field("R2", (), "R squared, exactly", unique=True),
+        Field("R", (), f"R, to {digits} places", digits=digits, unique=True),
         Field("m", (count,), "m for each point"),
         Field("gamma2", (), "the margin squared, exactly"),
         Field("gamma", (), f"the margin, to {digits} places", digits=digits),
@@ -166,7 +174,7 @@ def judge(problem: Problem, chosen: Values) -> Judgement:
         backwards = all(sign(m_q) < 0 for m_q in m)
         named = [margin_mistakes.TOUCHING] * touching + [designing.BOUNDARY_REVERSED] * backwards
         credit = designing.NEAR_MISS / 2 * len(named)
-        return Judgement(credit, [Note(text, text)], named, figure, effort=1 if any(w) else 0.2)
+        return Judgement(credit, [Note.for_all(text)], named, figure, effort=1 if any(w) else 0.2)
     if problem["separator"] == "best":
         best = _margin(problem, problem.design.answers["W"], problem.design.answers.get("b", 0))[1]
         if sign(best - gamma2) > 0:
@@ -174,6 +182,13 @@ def judge(problem: Problem, chosen: Values) -> Judgement:
             sizes = f"Yours give γ² = {show(gamma2)}, and the best give {show(best)}."
             return Judgement(0.4, [Note(f"{text} {sizes}", text)], figure=figure)
     return Judgement(1)
+
+
+def infer(problem: Problem, answers: Values) -> Values:
+    if "m" not in answers:
+        return {}
+    n = [Theorem.side(t) * m for t, m in zip(problem["targets"], answers["m"], strict=True)]
+    return design_neuron.infer(problem, answers | {"n": n})
 
 
 def draw(problem: Problem, rng: Random) -> Values:
@@ -195,6 +210,7 @@ def draw(problem: Problem, rng: Random) -> Values:
         weights = drawn.design.answers if best else drawn.given
         v = [*weights["W"], *[weights.get("b", 0)] * bias]
         yield max(map(abs, v)) <= 5
+        yield v != _trained(drawn, passes)  # or one answer could be copied from another
         yield all(v[-1:]) and sum(map(bool, weights["W"])) > 1
         yield not any(hidden(drawn, margin_mistakes.MUST_SHOW))
 
@@ -219,14 +235,12 @@ KIND = Kind(
             ("given", "own", "best"),
         ),
         "train": Option(True, "also train from zero, and compare the updates with the bound"),
-        "bias": Option(True, "whether the neuron has a bias"),
-        "dimension": Option(2, "inputs to the neuron", range(2, 4)),
+        **designing.NEURON,
         "patterns": Option(4, "labelled points", range(3, 7)),
         "digits": Option(3, "decimal places asked for in R and the margin", range(3, 10)),
     },
     given={
-        "inputs": Given("Q R", "one point a row"),
-        "targets": Given("Q", "one for each point"),
+        **designing.POINTS,
         "W": Given("R", "separating weights; found if left out", required=False),
         "b": Given("", "their bias", required=False),
     },
@@ -235,6 +249,7 @@ KIND = Kind(
     fields=fields,
     solve=solve,
     judge=judge,
+    infer=infer,
     work=work,
     mistakes=margin_mistakes.MISTAKES,
     must_show=margin_mistakes.MUST_SHOW,

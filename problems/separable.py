@@ -9,7 +9,6 @@ from perceptutor.problems import designing, drawing
 from perceptutor.problems.figures import Curve, Plot, Point, plane
 from perceptutor.problems.kind import (
     Field,
-    Given,
     Judgement,
     Kind,
     Mistake,
@@ -118,7 +117,7 @@ def complete(problem: Problem) -> Values:
 def fields(problem: Problem) -> list[Field]:
     count, inputs = len(problem["inputs"]), len(problem["inputs"][0])
     return [
-        Field("separable", about="can it be done", choices=("yes", "no"), chosen=True),
+        Field("separable", about="can it be done", choices=("yes", "no"), chosen=True, unique=True),
         Field("W", (inputs,), "if yes, your weights", chosen=True, optional=True),
         *[Field("b", (), "if yes, your bias", chosen=True, optional=True)] * problem["bias"],
         Field("shares", (count,), "if no, each point's share", chosen=True, optional=True),
@@ -138,7 +137,7 @@ def solve(problem: Problem) -> Solution:
 
 
 def _said(text: str) -> list[Note]:
-    return [Note(text, text)]
+    return [Note.for_all(text)]
 
 
 def _judge_weights(problem: Problem, chosen: Values) -> Judgement:
@@ -247,12 +246,11 @@ KIND = Kind(
     "Can one neuron do it?",
     "Decide whether points are linearly separable, and prove it with weights or a certificate.",
     options={
-        "bias": Option(True, "whether the neuron has a bias"),
-        "dimension": Option(2, "inputs to the neuron", range(2, 4)),
+        **designing.NEURON,
         "patterns": Option(6, "labelled points", range(4, 11)),
         "outcome": Option("either", "whether drawn points are separable", ("either", "yes", "no")),
     },
-    given={"inputs": Given("Q R", "one point a row"), "targets": Given("Q", "one for each point")},
+    given=designing.POINTS,
     draw=draw,
     complete=complete,
     fields=fields,

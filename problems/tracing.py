@@ -72,14 +72,15 @@ def table_fields(problem: Problem, columns: str, digits: int | None = None) -> l
     ]
 
 
+def as_layer(write: Write, layered: bool) -> Write:
+    """Lets the working treat one neuron as a layer of one, while the sheet has plain answers."""
+    return write if layered else lambda name, value: [write(name, value[0])]
+
+
 def traced(problem: Problem, rule: Rule, write: Write) -> Iterator[Step]:
     """The steps of the rule on this problem, each written as the sheet asks for it."""
-
-    def write_one_neuron(name: str, value: Value) -> Value:
-        return [write(name, value[0])]
-
     order = [int(q) - 1 for q in problem.get("order", ())]
-    return learn(rule, *layer(problem), order, write if is_layer(problem) else write_one_neuron)
+    return learn(rule, *layer(problem), order, as_layer(write, is_layer(problem)))
 
 
 def weights_reached(problem: Problem, answers: Values) -> int:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import sympy
 
 from perceptutor.problems.kind import Field, Mistake, Problem, Values
-from perceptutor.solutions.exact import Number, Value, entries, exact, fast, shape, sign
+from perceptutor.solutions.exact import Number, Value, entries, exact, fast, rounded, shape, sign
 
 # In units of the last digit asked for. Half is the answer's own rounding; the rest allows for
 # terms that were rounded before they were added.
@@ -36,6 +37,27 @@ def _same(typed: Number, due: Number, digits: int | None) -> bool:
     if isinstance(typed, sympy.Expr) or isinstance(due, sympy.Expr):
         return sign(typed - due) == 0
     return bool(typed == due)
+
+
+def is_rough(problem: Problem, field: Field, typed: Value, due: Value) -> bool:
+    """Whether an answer is the right one, rounded to two places or more but fewer than asked."""
+    if field.choices or all(x % 1 == 0 for x in entries(typed)):
+        return False
+    # A weight that was only copied from the sheet is near the new one too.
+    if typed in problem.given.values() or agreement(replace(field, digits=2), typed, due) < 1:
+        return False
+    pairs = list(zip(entries(exact(typed)), entries(due), strict=True))
+    return any(all(x == rounded(y, d) for x, y in pairs) for d in range(2, field.digits or 17))
+
+
+def is_filler(typed: Value, due: Value) -> bool:
+    """Whether one number stands throughout a list that should vary, wrongly in several places."""
+    written, wanted = list(entries(typed)), list(entries(due))
+    return (
+        len(set(written)) == 1 < len(set(wanted))
+        and len(written) == len(wanted)
+        and sum(not _same(written[0], y, 2) for y in wanted) > 1
+    )
 
 
 class _Disagrees(Exception):

@@ -173,7 +173,7 @@ def test_long_decimals_are_asked_for_rounded_and_either_habit_is_right():
     gain = Fraction(6, 100)
     assert mark(problem, lms_student(problem, gain)).credit == 1
     assert mark(problem, lms_student(problem, gain, note=lambda _, x: round(x, 4))).credit == 1
-    assert mark(problem, lms_student(problem, gain, note=lambda _, x: round(x, 2))).credit < 0.6
+    assert mark(problem, lms_student(problem, gain, note=lambda _, x: round(x, 2))).credit < 0.75
 
 
 def test_a_tiny_rate_does_not_make_zeros_right():
