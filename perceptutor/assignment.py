@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -58,6 +58,10 @@ class Assignment:
 
     def roster(self) -> list[Student] | None:
         """None only where sheets are anonymous and there is no roster."""
+        return self._roster
+
+    @cached_property
+    def _roster(self) -> list[Student] | None:
         if path := find_roster(self.folder):
             return read_roster(path)
         if self.settings.variants:

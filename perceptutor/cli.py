@@ -1,5 +1,7 @@
 """The commands. Each imports what it needs only when it runs, so that --help is instant."""
 
+import atexit
+import gc
 import io
 import json
 import sys
@@ -65,6 +67,9 @@ def main() -> None:
     """Homework for a first neural-networks course: a sheet for each student, worked solutions,
     and grading that names the mistake. To see it all, run: perceptutor demo demo
     """
+    # Collecting garbage among sympy's objects, while they load and at exit, is a tenth of a run.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 def _say(lines: Iterable[str]) -> None:

@@ -24,7 +24,7 @@ from perceptutor.settings import Settings
 from perceptutor.tables import csv_bytes
 from perceptutor.templates.web import render, score
 
-TRIAL = "This is a trial on Perceptutor's own files. Grading the students' work will clear it."
+TRIAL = "This is a trial on our own files. It replaces no student's work in the record."
 
 
 @dataclass(frozen=True)
@@ -130,6 +130,8 @@ def grade_class(
     held_sheets(assignment, record)
     had = {student: row for student, (row, _) in intake.latest(record).items()} if download else {}
     passed_over = intake.take_in(assignment, record, download, assign, anew) if download else []
+    if not download:
+        intake.end_trial(record, only_over_real_work=True)
     unplaced = list(record.unplaced().values())
     outputs, jobs = Outputs(assignment.folder, record), plan(assignment, record)
     before = {student: Result.from_json(data) for student, data in record.results().items()}

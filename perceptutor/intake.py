@@ -79,7 +79,8 @@ def take_in(
 ) -> list[str]:
     """Stores what is new in a download. Returns sentences about what was passed over."""
     roster, source = assignment.roster(), _source(assignment.folder, path)
-    _end_trial(record, path, source)
+    end_trial(record)
+    anew = anew or source == TRIAL
     history, superseded = _history(record), []
     codes = {None, *(sheet.code for sheet in record.all_sheets())}
     # Work without a code is for the sheet that its student has now, whatever is drawn later.
@@ -140,17 +141,14 @@ def _source(folder: Path, path: Path) -> str:
     return sha256(bytes(place)).hexdigest()
 
 
-def _end_trial(record: Record, path: Path, source: str) -> None:
+def end_trial(record: Record, only_over_real_work: bool = False) -> None:
     """Our own files may be graded to try things out, but they never mix with students' work."""
-    for student, rows in _history(record).items():
-        for row, work in rows.items():
-            if source == TRIAL != work.source:
-                raise BadInput(
-                    f"{path} would take the place of work that students handed in. To try "
-                    "grading it, copy assignment.toml and the roster to a new folder."
-                )
-            if work.source == TRIAL != source:
-                record.add_submission(student, asdict(HandIn(withdraws=row)), {})
+    works = [(s, row, work) for s, rows in _history(record).items() for row, work in rows.items()]
+    if only_over_real_work and all(work.source == TRIAL for _, _, work in works):
+        return
+    for student, row, work in works:
+        if work.source == TRIAL:
+            record.add_submission(student, asdict(HandIn(withdraws=row)), {})
 
 
 def _check_assigned(

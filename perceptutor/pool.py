@@ -1,5 +1,6 @@
 """Spreads a class's work over the machine's cores, with a progress bar."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -59,6 +60,7 @@ def _in_parallel(
     # A fork starts at once, but it is safe only while this process has a single thread.
     can_fork = sys.platform == "linux" and len(os.listdir("/proc/self/task")) == 1
     context = multiprocessing.get_context("fork" if can_fork else "spawn")
+    gc.freeze()  # a collection in a fork would copy every page
     waiting: deque[Future[list[Done]]] = deque()
     with ProcessPoolExecutor(workers, context, _start, (worker, assignment)) as pool:
         try:

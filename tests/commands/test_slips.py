@@ -65,7 +65,10 @@ def test_a_trial_on_the_solutions_never_mixes_with_real_work(course, key, ann):
     assert "Do not upload" in run(course, "export", "canvas", course.folder / "book.csv")
     assert "is a trial" not in run(course, "grade", ann)
     assert scores(course) == [20, "missing"]
-    assert "take the place of" in run(course, "grade", solutions, status=2)
+    run(course, "grade", solutions)
+    assert scores(course) == [20, 20]
+    assert "Do not upload" not in run(course, "export", "canvas", course.folder / "book.csv")
+    assert scores(course) == [20, "missing"]
 
 
 @pytest.mark.parametrize("place", [".", "..", "feedback"])
