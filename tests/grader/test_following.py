@@ -59,7 +59,7 @@ def slipping(steps, slips):
 
 @pytest.mark.parametrize(
     ("steps", "slips", "earned"),
-    [(6, 1, 5), (6, 2, 3 + 2 / 3), (6, 4, 1), (6, 5, 0), (24, 2, 21 + 3 / 4)],
+    [(6, 1, 5), (6, 2, 3 + 2 / 3), (6, 4, 1), (6, 5, 0), (24, 2, 21 + 3 / 4), (24, 6, 17)],
 )
 def test_each_error_after_the_first_makes_a_carried_answer_worth_less(steps, slips, earned):
     verdict = mark(posed(steps), slipping(steps, slips))
@@ -77,7 +77,8 @@ def test_returning_to_the_key_after_a_slip_costs_nothing_more():
     [(slipping(6, 1), True), (slipping(6, 2), False), (numbered(2, 4, 6, 8, 10, 99), False)],
 )
 def test_the_rest_is_said_to_follow_only_when_it_does(answers, follows):
-    assert ("follows correctly" in mark(posed(), answers).notes[0].text) == follows
+    (note,) = mark(posed(), answers).notes
+    assert ("follows correctly" in note.text) == follows
 
 
 @pytest.mark.parametrize(
@@ -87,6 +88,7 @@ def test_the_rest_is_said_to_follow_only_when_it_does(answers, follows):
 def test_dodging_the_work_is_suspected_only_after_repeated_errors(answers, effort, share):
     verdict = mark(posed(effort=lambda *_: effort), answers)
     assert verdict.credit == pytest.approx(share * mark(posed(), answers).credit)
+    assert "first error" in verdict.notes[0].text
     assert any("stands still" in note.text for note in verdict.notes) == (share < 1)
 
 
