@@ -1,7 +1,7 @@
 """Deadlines as people type them, and what lateness costs."""
 
 import re
-from datetime import date, datetime, time, timedelta, tzinfo
+from datetime import date, datetime, time, tzinfo
 from math import ceil
 
 END_OF_DAY = time(23, 59, 59)
@@ -26,29 +26,29 @@ def read_deadline(typed: object, zone: tzinfo | None) -> datetime:
 def _parse(text: str) -> datetime:
     from dateutil import parser
 
-    text = text.strip()
-    timed = re.search(r"\d:\d|\d ?[ap]m", text, re.IGNORECASE)
-    clock = time() if timed else END_OF_DAY
-    # What the text leaves out comes from the default, so two defaults reveal it.
-    defaults = [datetime.combine(day, clock) for day in (date(2000, 1, 1), date(2004, 3, 3))]
-    orders = [False] if re.match(r"\d{4}", text) else [False, True]
+    # dateutil would read UTC+1 as POSIX does: an hour behind.
+    text = re.sub(r"(?i)\b(UTC|GMT) *(?=[-+]\d)", "", text.strip())
     if re.search(r"\b(?!UTC|GMT|[AP]M)[A-Z]{2,4}$", text):
         raise ValueError("A zone's abbreviation is ambiguous. Give an offset, such as -05:00.")
+    # What the text leaves out comes from the default, so two defaults reveal it.
+    defaults = [datetime(2000, 1, 1, 0), datetime(2004, 3, 3, 1)]
+    orders = [False] if re.match(r"\d{4}", text) else [False, True]
     try:
-        readings = {parser.parse(text, default=d, dayfirst=o) for d in defaults for o in orders}
+        readings = [parser.parse(text, default=d, dayfirst=o) for d in defaults for o in orders]
     except (ValueError, OverflowError):
         raise ValueError(f"It is not a date. Write it as in {EXAMPLE}.") from None
-    if len(readings) > 1:
+    first, last = readings[0], readings[-1]
+    if len({reading.date() for reading in readings}) > 1:
         raise ValueError(f"It could mean more than one day. Write it as in {EXAMPLE}.")
-    return readings.pop()
+    return first if first.hour == last.hour else datetime.combine(first, END_OF_DAY, first.tzinfo)
 
 
 def days_late(submitted: datetime, deadline: datetime, zone: tzinfo | None) -> int:
-    """Days begun since the deadline's minute ended. A time with no zone is the course's own."""
+    """Days of 24 hours begun since the deadline's minute ended. A bare time is the course's own."""
     if not submitted.tzinfo:
         submitted = submitted.replace(tzinfo=zone or deadline.tzinfo)
-    overdue = submitted.replace(second=0, microsecond=0) - deadline.replace(second=0)
-    return max(0, ceil(overdue / timedelta(days=1)))
+    minutes = submitted.timestamp() // 60 - deadline.timestamp() // 60
+    return max(0, ceil(minutes / (24 * 60)))
 
 
 def spell(moment: datetime) -> str:

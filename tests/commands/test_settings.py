@@ -108,6 +108,8 @@ NEW_YORK = ZoneInfo("America/New_York")
         "15.01.2027 23:59",
         "15 Jan 2027 11:59 pm",
         "2027-01-16T04:59Z",
+        "2027-01-15 23:59 GMT-5",
+        "2027-01-16 05:59 UTC+1",
         "2027-01-15",
     ],
 )
@@ -133,3 +135,14 @@ def test_lateness_starts_when_the_deadlines_minute_ends(seconds, days):
     moment = deadline + timedelta(seconds=seconds)
     assert days_late(moment.replace(tzinfo=None), deadline, NEW_YORK) == days
     assert days_late(moment.astimezone(timezone(timedelta(hours=9))), deadline, NEW_YORK) == days
+
+
+@pytest.mark.parametrize("typed", ["15 Jan 2027 5 p.m.", "2027-01-15 17", "2027-01-15T17"])
+def test_an_hour_alone_is_on_the_hour(typed):
+    assert read_deadline(typed, NEW_YORK) == datetime(2027, 1, 15, 17, tzinfo=NEW_YORK)
+
+
+def test_a_change_of_clocks_does_not_depend_on_how_the_time_is_written():
+    deadline, local = read_deadline("2027-03-13 23:59", NEW_YORK), datetime(2027, 3, 15, 0, 30)
+    in_utc = local.replace(tzinfo=NEW_YORK).astimezone(UTC)
+    assert days_late(local, deadline, NEW_YORK) == days_late(in_utc, deadline, NEW_YORK) == 1
