@@ -1,6 +1,7 @@
 """Reads one typed answer as its field expects it."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 from perceptutor.problems.kind import Field
@@ -27,9 +28,15 @@ class Typed:
 
 
 def read_field(text: str, field: Field) -> Typed:
+    read = _word if field.choices else _numbers
+    respelt = written = plain(text).strip()
+    for pattern, replacement in field.spellings:
+        respelt = re.sub(pattern, replacement, respelt, flags=re.IGNORECASE)
+    if respelt != written:
+        with suppress(Unreadable):
+            return Typed(text, read(respelt.strip(), field))
     try:
-        read = _word if field.choices else _numbers
-        return Typed(text, read(plain(text).strip(), field))
+        return Typed(text, read(written, field))
     except Unreadable as error:
         return Typed(text, None, str(error))
 

@@ -1,11 +1,10 @@
 """Marks typed answers. A slip costs once, and dodging the work earns next to nothing."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import groupby
 
-from perceptutor.grader.answers import Typed, read_field
+from perceptutor.grader.answers import Typed
 from perceptutor.grader.diagnose import diagnose, other_textbook
 from perceptutor.grader.verdict import Cell, Mark, Verdict
 from perceptutor.problems.kind import Field, Judgement, Mistake, Note, Problem, Values
@@ -41,7 +40,6 @@ UNFOUNDED = Note.for_all(
 
 def mark_written(problem: Problem, typed: Mapping[str, Typed]) -> Verdict:
     """`typed` holds the student's answers by field name."""
-    typed = {name: _respelt(typed[name], problem.fields[name]) for name in typed}
     answers = native(problem, {n: t.value for n, t in typed.items() if t.value is not None})
     chosen = _chosen(problem, answers)
     judgement, works = _judge(problem, chosen, answers)
@@ -67,22 +65,12 @@ def mark_written(problem: Problem, typed: Mapping[str, Typed]) -> Verdict:
     mistakes = [*judgement.mistakes, *(working.mistakes if earnest else ())]
     notes = [*judgement.notes, *working.notes]
     complete = all(cell.mark not in (Mark.BLANK, Mark.UNREADABLE) for cell in cells)
-    if credit < 1 and complete and earnest and (other := _right_elsewhere(problem, answers)):
+    if complete and earnest and (other := _right_elsewhere(problem, answers)):
         if mistakes:
             notes.append(Note.for_all(other.explanation))
         else:
             mistakes.append(other)
     return Verdict(credit, mistakes, notes, cells, judgement.figure, slips=working.slips)
-
-
-def _respelt(typed: Typed, field: Field) -> Typed:
-    """The answer, read again if it is written in one of its field's other ways."""
-    text = typed.text.strip()
-    for pattern, replacement in field.spellings:
-        text = re.sub(pattern, replacement, text, flags=re.IGNORECASE)
-    if text != typed.text.strip() and (value := read_field(text, field).value) is not None:
-        return Typed(typed.text, value)
-    return typed
 
 
 def _chosen(problem: Problem, answers: Values) -> Values | None:

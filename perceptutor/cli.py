@@ -90,6 +90,7 @@ def demo(ctx: click.Context, folder: Path) -> None:
     ctx.invoke(solutions, folder=folder)
     # The simulated code is our own, so it may run on any machine.
     ctx.invoke(grade, folder=folder, submissions=simulation.hand_in(folder), trust_code=True)
+    simulation.show_hints(folder)
     click.echo("\nStart with these:")
     for path, what in simulation.WORTH_OPENING.items():
         click.echo(f"  {folder / path!s:{len(str(folder)) + 30}}{what}")

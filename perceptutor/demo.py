@@ -1,12 +1,14 @@
 """A simulated class, for the demo."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from perceptutor import starting
 from perceptutor.assignment import held_sheets, open_assignment
 from perceptutor.errors import BadInput
+from perceptutor.grading import plan, with_files
+from perceptutor.marking import marker
 from perceptutor.problems.kind import Problem, Values
 from perceptutor.problems.sheet import Sheet
 from perceptutor.problems.working import attempt, follow
@@ -14,6 +16,8 @@ from perceptutor.tables import csv_bytes
 from perceptutor.templates.starters import answers_txt, homework_py
 
 Edit = tuple[str, str]  # in the right code, this text becomes that
+
+HINTS = "with-hints.html"
 
 STRICT = ("n >= 0, 1", "n > 0, 1")
 REVERSED = ("change = t - a", "change = a - t")
@@ -38,12 +42,12 @@ class Simulated:
 CLASS = [
     Simulated("Ada Okafor"),
     Simulated("Ben Strickland", ["strict-threshold", "point-on-boundary"], [STRICT]),
-    Simulated("Chloé Martin", ["boundary-reversed"], slip="n3"),
+    Simulated("Chloé Martin", ["boundary-reversed"], slip="b2"),
     Simulated("Dev Raman", ["error-reversed", "wrong-codes"], [REVERSED]),
     Simulated("Elif Kaya", ["bias-not-updated", "boundary-through-origin"], [NO_BIAS]),
     Simulated("Femi Adeyemi", edits=[ASKS]),
     Simulated("Greta Lund", ["bias-left-out"], [CRASH]),
-    Simulated("Hugo Alves", edits=[NO_CAP], slip="b2"),
+    Simulated("Hugo Alves", edits=[NO_CAP], slip="n3"),
     Simulated("Ines Duarte", copies=True),
     Simulated("Jonas Weber", hands_in=False),
     Simulated("Kiran Shah", ["strict-threshold", "bias-not-updated"], [STRICT, NO_BIAS]),
@@ -59,6 +63,7 @@ WORTH_OPENING = {
     "solutions/s01/solution.pdf": "its worked solution",
     "feedback/s02.html": "a named mistake, by hand and in code",
     "feedback/s03.html": "a counterexample, and a slip that costs once",
+    HINTS: 'the page of s02 again, as feedback = "hints" would show it',
 }
 
 
@@ -82,6 +87,12 @@ def hand_in(folder: Path) -> Path:
             for name, text in _files(student, used, sheets[0]).items():
                 (own / name).write_text(text, encoding="utf-8")
     return folder / "submissions"
+
+
+def show_hints(folder: Path) -> None:
+    with open_assignment(folder) as (assignment, record), marker(assignment, trust=True) as mark:
+        job = with_files(record, *plan(assignment, record)[1])
+        (folder / HINTS).write_text(mark(replace(job, hints=True)).page, encoding="utf-8")
 
 
 def _files(student: Simulated, sheet: Sheet, neighbour: Sheet) -> dict[str, str]:

@@ -63,7 +63,10 @@ def tasks(sheet: Sheet) -> list[Task]:
 
 
 def outline_line(sheet: Sheet) -> str:
-    fields = {n: [f.shape, f.about, f.choices, f.optional] for n, f in sheet.fields.items()}
+    fields = {
+        name: [field.shape, field.about, field.choices, field.optional, field.spellings]
+        for name, field in sheet.fields.items()
+    }
     outline = [sheet.code, fields, tasks(sheet), sheet.time_limit, sheet.memory_limit]
     return f"{LABEL} {json.dumps({'sheet': outline}, separators=(',', ':')).translate(_INERT)}"
 
@@ -75,8 +78,10 @@ def read_outline(text: str) -> Outline | None:
     try:
         code, forms, found, seconds, megabytes = json.loads(line[1])["sheet"]
         fields = {
-            name: Field(name, tuple(shape), about, tuple(choices), optional=optional)
-            for name, (shape, about, choices, optional) in forms.items()
+            name: Field(
+                name, tuple(shape), about, tuple(choices), optional=optional, spellings=spellings
+            )
+            for name, (shape, about, choices, optional, spellings) in forms.items()
         }
         return Outline(code, fields, found, float(seconds), int(megabytes))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):

@@ -52,6 +52,7 @@ def test_the_demo_shows_each_kind_of_feedback(tmp_path):
     assert "NameError" in demo.feedback("s07")
     assert "about " in demo.feedback("s14")
     assert "It gets the ringed points wrong" in demo.feedback("s03")
+    assert ("key:" in demo.feedback("s02"), "key:" in demo.read("with-hints.html")) == (True, False)
     report = demo.read("class.html")
     assert all(word in report for word in ("strict-threshold", "feedback/s13.html", "sheet of s01"))
     assert "is not empty" in run("demo", demo.folder, status=2).stderr

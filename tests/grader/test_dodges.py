@@ -1,0 +1,33 @@
+"""The edges of the rules against invented and over-rounded answers."""
+
+import pytest
+from marks import given, mark
+
+from perceptutor.grader.answers import read_field
+from perceptutor.grader.written import TOO_FEW_DIGITS, UNFOUNDED
+from perceptutor.problems.sheet import Item, Sheet
+from perceptutor.templates.outline import outline_line, read_outline
+
+# Every point is already right, so the net inputs are 1, 2, 3, 4 and nothing moves.
+STILL = {"inputs": [[1], [2], [3], [4]], "targets": [1, 1, 1, 1], "W": [1], "b": 0}
+
+
+@pytest.mark.parametrize(
+    ("n", "invented"),
+    [([7, 9], False), ([7, 9, 8], True), ([1, 9, 8, 7], True), ([1, 2, 8, 7], False)],
+)
+def test_a_table_is_invented_from_three_rows_with_at_most_a_quarter_founded(n, invented):
+    problem = given("learnp-trace", STILL, steps=len(n))
+    verdict = mark(problem, problem.key.answers | {f"n{k}": x for k, x in enumerate(n, 1)})
+    assert (UNFOUNDED in verdict.notes) == invented
+
+
+@pytest.mark.parametrize(("typed", "rough"), [("0.33", True), ("0.3", False), ("0", False)])
+def test_two_places_earn_half_and_fewer_earn_nothing(typed, rough):
+    problem = given("learnp-trace", STILL | {"W": ["1/3"]}, steps=1)
+    assert (TOO_FEW_DIGITS in mark(problem, {"n1": typed}).notes) == rough
+
+
+def test_check_knows_the_other_spellings_of_a_field():
+    sheet = Sheet("", [Item(given("architecture", {"sizes": [2, 7, 1]}))])
+    assert read_field("7x2", read_outline(outline_line(sheet)).fields["1.W1"]).value == [7, 2]
