@@ -1,5 +1,6 @@
 """Times every command, for classes of several sizes, in units of F."""
 
+import json
 import os
 import sys
 import tempfile
@@ -42,6 +43,9 @@ def small_commands(work: Path, unit: float) -> None:
         "check": ["check", "demo/handouts/s01"],
     }.items():
         row(f"`{name}`", f"{median_cpu([PERCEPTUTOR, *arguments], work) / unit:.1f}")
+    measure([sys.executable, HERE / "practice.py"], work, must_succeed=True)
+    for name, seconds in json.loads((work / "log.txt").read_text()).items():
+        row(name, f"{seconds / unit:.2f}")
 
 
 @click.command()

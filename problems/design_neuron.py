@@ -27,10 +27,11 @@ def draw(problem: Problem, rng: Random) -> Values:
     def tests(given: Values) -> Iterator[object]:
         P, fires = given["inputs"], [t == 1 for t in given["targets"]]
         yield (found := small_separator(P, fires, bias))
+        yield found and max(map(abs, found[0])) <= 3  # larger ones mean a gap too narrow to see
         yield found and sum(map(bool, found[0])) > 1  # no single input decides
         yield found and (not bias or (found[1] and not small_separator(P, fires, bias=False)))
 
-    return drawing.best_draw(candidate, tests, tries=60 if problem["dimension"] == 2 else 16)
+    return drawing.best_draw(candidate, tests, tries=150 if problem["dimension"] == 2 else 16)
 
 
 def complete(problem: Problem) -> Values:

@@ -10,7 +10,9 @@ import sympy
 
 from perceptutor.errors import Unsolvable
 from perceptutor.problems import decimals, least_squares_points
+from perceptutor.problems.drawing import best_draw
 from perceptutor.problems.kind import Field, Given, Kind, Mistake, Option, Problem, Solution, Values
+from perceptutor.problems.working import hidden
 from perceptutor.solutions import least_squares as surface
 from perceptutor.solutions.exact import Matrix, Number, Vector, dot, entries, exact, fast, sign
 from perceptutor.solutions.least_squares import expanded, times
@@ -161,9 +163,13 @@ def complete(problem: Problem) -> Values:
 
 
 def draw(problem: Problem, rng: Random) -> Values:
-    P, fires = least_squares_points.draw(problem, rng)
     low = problem.book.low if problem["bias"] else -1  # only a bias can reach a cut at 1/2
-    return {"inputs": P, "targets": [1 if f else low for f in fires]}
+
+    def candidate() -> Problem:
+        P, fires = least_squares_points.draw(problem, rng)
+        return problem.having({"inputs": P, "targets": [1 if f else low for f in fires]})
+
+    return best_draw(candidate, lambda drawn: [not any(hidden(drawn, [DIAGONAL]))], tries=3).given
 
 
 def _diagonal(R: Matrix) -> Vector:

@@ -7,6 +7,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from perceptutor.record import open_record
+
 COMMAND = [sys.executable, "-m", "perceptutor"]
 FUNCTIONS = ("hardlim", "sim", "learnp", "train")
 CODE = "".join(f'[[problem]]\nkind = "code"\nfunction = "{name}"\n' for name in FUNCTIONS)
@@ -51,6 +53,8 @@ class Course:
             rows = [f"{s},Student {s.title()},{s}@example.edu\n" for s in students]
             course.write("roster.csv", "id,name,email\n" + "".join(rows))
         if generate:
+            with open_record(course.folder, create=True) as record:  # the same sheets every run
+                record.db.execute("UPDATE secret SET value = ?", (b"test",))
             course.run("generate")
         return course
 

@@ -93,14 +93,15 @@ def test_generating_again_changes_no_sheet_and_adds_new_students(course):
 
 
 def test_sheets_depend_on_the_folders_secret(course, tmp_path):
-    twin = Course.create(tmp_path / "twin", course.read("assignment.toml"), STUDENTS)
+    twin = Course.create(tmp_path / "twin", course.read("assignment.toml"), STUDENTS, False)
+    twin.run("generate")
     ours, theirs = course.sheets()["ann"], twin.sheets()["ann"]
     assert ours["sheet"] != theirs["sheet"]
     assert ours["problems"][1]["given"] != theirs["problems"][1]["given"]
     (secret,) = (
-        sqlite3.connect(course.folder / "record.db").execute("SELECT * FROM secret").fetchone()
+        sqlite3.connect(twin.folder / "record.db").execute("SELECT * FROM secret").fetchone()
     )
-    everything = b"".join(snapshot(course.folder / "handouts").values())
+    everything = b"".join(snapshot(twin.folder / "handouts").values())
     assert secret not in everything
     assert secret.hex().encode() not in everything
 
