@@ -31,7 +31,9 @@ def mark(attempt: tuple[Problem, dict[str, str]]) -> None:
 
 def costs(kind: Kind, rng: Random) -> list[float]:
     posed = posing.pose(kind, posing.textbook("hagan"), {})
-    problems, to_draw = timed(lambda _: posing.draw(posed, rng), range(5 if kind.function else 100))
+    problems, to_draw = timed(
+        lambda _: posing.draw(posed, rng), range(20 if kind.function else 100)
+    )
     _, to_solve = timed(cases if kind.function else lambda problem: problem.key, problems)
     if kind.function:
         return [to_draw, to_solve]

@@ -116,12 +116,16 @@ def _draw_group(problem: Problem, group: Group, size: int, rng: Random) -> list[
 def unexposed(problem: Problem) -> Iterator[Mistake]:
     """The mistakes that pass every case, or return just what another mistake does."""
     drawn = [arguments for group in problem["graded"] for arguments in group]
-    seen = [("", [solved(problem, arguments) for arguments in drawn])]
-    for mistake in problem.mistakes:
-        results = [solved(problem, arguments, mistake.swap) for arguments in drawn]
-        if any(results == other and name != mistake.name for name, other in seen):
+    known = [Mistake("", "", ""), *problem.mistakes]  # right work comes first
+
+    @cache  # most pairs differ on the first few cases, so the rest are never solved
+    def result(mistake: int, case: int) -> Value:
+        return solved(problem, drawn[case], known[mistake].swap)
+
+    for i, mistake in enumerate(known):
+        rivals = (j for j in range(i) if known[j].name != mistake.name)
+        if any(all(result(i, c) == result(j, c) for c in range(len(drawn))) for j in rivals):
             yield mistake
-        seen.append((mistake.name, results))
 
 
 def _draw(problem: Problem, rng: Random) -> Values:

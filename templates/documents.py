@@ -100,10 +100,10 @@ class Tools:
 
     def figure(self, figure: Any, size: float = 6.2, live: bool = False) -> Typst:
         """A figure `size` cm wide, as Typst code. On a `live` one, W and b are drawn as typed."""
-        if figure is None:
+        if figure is None or (live and self.solved):  # a solution shows it with its own line
             return Typst("none")
         drawing: Drawing = draw(figure, small=size < 5)
-        html = macro("figure")(drawing, size, self.number if live and not self.solved else None)
+        html = macro("figure")(drawing, size, self.number if live else None)
         image = f"image(bytes({string(drawing.svg)}), width: {size}cm, alt: {string(drawing.alt)})"
         return self._slot(html, image)
 
