@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 
 from perceptutor.record import open_record
@@ -54,7 +55,7 @@ class Course:
             course.write("roster.csv", "id,name,email\n" + "".join(rows))
         if generate:
             with open_record(course.folder, create=True) as record:  # the same sheets every run
-                record.db.execute("UPDATE secret SET value = ?", (b"test",))
+                record.db.execute("UPDATE secret SET value = ?", (sha256(b"test").digest(),))
             course.run("generate")
         return course
 
