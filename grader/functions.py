@@ -11,7 +11,7 @@ from perceptutor.grader.diagnose import diagnose, other_textbook
 from perceptutor.grader.sandbox import Outcome, Sandbox
 from perceptutor.grader.verdict import Check, FailedCall, Verdict
 from perceptutor.problems.function import ENDLESS, Case, cases, function_of, solved
-from perceptutor.problems.kind import Mistake, Note, Problem
+from perceptutor.problems.kind import Mistake, Note, Problem, swapped
 from perceptutor.solutions.exact import Value, entries
 from perceptutor.solutions.textbooks import Textbook
 
@@ -38,7 +38,7 @@ def mark_functions(
                 if better.credit > verdicts[i].credit or (
                     better.credit == verdicts[i].credit and better.call != verdicts[i].call
                 ):
-                    verdicts[i] = replace(better, notes=[*better.notes, Note(once, once)])
+                    verdicts[i] = replace(better, notes=[*better.notes, Note.for_all(once)])
     return verdicts, notes
 
 
@@ -88,7 +88,7 @@ def _verdict(problem: Problem, asked: list[Case], outcomes: list[Outcome]) -> Ve
         faults, key=lambda f: (f[1].failure == "skipped", len(list(entries(f[0].arguments))))
     )
     if outcome.failure in NEVER_RAN:
-        return Verdict(credit, notes=[Note(fault, fault)], checks=checks)
+        return Verdict(credit, notes=[Note.for_all(fault)], checks=checks)
     call = FailedCall(*_plain(case), outcome.value, fault, unique=not function.judge)
     if function.judge or any(o.failure not in (None, "timeout", "skipped") for o in outcomes):
         return Verdict(credit, checks=checks, call=call)
@@ -106,8 +106,7 @@ def _diagnose(
     evidence = [case for case in (failing, *asked) if seen[case][0] != "skipped"]
 
     def results(*found: Mistake, book: Textbook | None = None) -> Iterator[Value]:
-        chosen = tuple(places[id(mistake)] for mistake in found)
-        return (_result(case, chosen, book) for case in evidence)
+        return (_result(case, found, book) for case in evidence)
 
     def matches(case: Case, result: Value) -> bool:
         hung, value = seen[case]
@@ -115,7 +114,6 @@ def _diagnose(
             return bool(hung and result == ENDLESS)
         return not complaint(value, result, names)
 
-    places = {id(mistake): place for place, mistake in enumerate(problem.mistakes)}
     mistakes = diagnose(
         problem.mistakes,
         lambda *found: all(map(matches, evidence, results(*found))),
@@ -123,13 +121,11 @@ def _diagnose(
     )
     other = other_textbook(problem.book, lambda b: all(map(matches, evidence, results(book=b))))
     if other and mistakes:
-        return mistakes, [Note(other.explanation, other.explanation)]
+        return mistakes, [Note.for_all(other.explanation)]
     return [other] if other else mistakes, []
 
 
 @lru_cache(maxsize=20_000)  # the whole class shares its cases
-def _result(case: Case, mistakes: tuple[int, ...], book: Textbook | None) -> Value:
-    """What a function returns if it has these of the problem's mistakes, or follows this book."""
-    known = case.problem.mistakes
-    swap = {part: value for place in mistakes for part, value in known[place].swap.items()}
-    return floats(solved(case.problem, case.arguments, swap, book))
+def _result(case: Case, mistakes: tuple[Mistake, ...], book: Textbook | None) -> Value:
+    """What a function returns if it has these mistakes, or follows this book."""
+    return floats(solved(case.problem, case.arguments, swapped(mistakes), book))

@@ -40,7 +40,7 @@ def mark_submission(
     notes, fault = list(answers.notes), ""
     code = find_code(files, [function_of(p).name for p in sheet.coded]) if sheet.coded else None
     if code is None:
-        verdicts |= dict.fromkeys(sheet.coded, Verdict(0, notes=[Note(NO_CODE, NO_CODE)]))
+        verdicts |= dict.fromkeys(sheet.coded, Verdict(0, notes=[Note.for_all(NO_CODE)]))
     else:
         try:
             from_code, on_file = mark_functions(sandbox, code, sheet.coded)

@@ -7,10 +7,11 @@ from itertools import groupby
 from perceptutor.grader.answers import Typed
 from perceptutor.grader.diagnose import diagnose, other_textbook
 from perceptutor.grader.verdict import Cell, Mark, Verdict
-from perceptutor.problems.kind import Field, Judgement, Mistake, Note, Problem, Values
+from perceptutor.problems.kind import Field, Judgement, Mistake, Note, Problem, Values, swapped
 from perceptutor.problems.working import (
     agreement,
     attempt,
+    choices,
     explains,
     follow,
     habits,
@@ -106,7 +107,7 @@ def _mark_without_design(problem: Problem, answers: Values) -> Verdict:
 def _mark_working(problem: Problem, answers: Values) -> Verdict:
     """Marks each calculated answer against the key, and against the student's own earlier ones."""
     fields = [field for field in problem.fields.values() if not field.chosen]
-    key = follow(problem, {n: v for n, v in answers.items() if problem.fields[n].chosen})
+    key = follow(problem, choices(problem, answers))
     if all(key[field.name] == answers.get(field.name) for field in fields):
         return Verdict(1, cells=[Cell(f, Mark.RIGHT, expected=key[f.name]) for f in fields])
     dues = [follow(problem, answers, unrounded=habit) for habit in habits(problem)]
@@ -183,7 +184,7 @@ def _table_is_invented(cells: list[Cell], answers: Values, errors: set[str]) -> 
 
 def _diagnose(problem: Problem, answers: Values, pairs: bool) -> list[Mistake]:
     def fits(*mistakes: Mistake) -> bool:
-        return explains(problem, answers, {k: v for m in mistakes for k, v in m.swap.items()})
+        return explains(problem, answers, swapped(mistakes))
 
     return diagnose(problem.mistakes, fits, lambda *found: attempt(problem, *found), pairs)
 
@@ -192,7 +193,7 @@ def _right_elsewhere(problem: Problem, answers: Values) -> Mistake | None:
     def is_right_under(book: Textbook) -> bool:
         moved = problem.under(book)
         judge = problem.judge
-        chosen = {n: v for n, v in answers.items() if problem.fields[n].chosen}
+        chosen = choices(problem, answers)
         return explains(moved, answers) and (not judge or judge(moved.quick, chosen).credit == 1)
 
     # Other books name the two classes differently, which says nothing about a design alone.

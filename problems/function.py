@@ -48,9 +48,6 @@ class Function:
     def parameters(self, book: Textbook) -> list[str]:
         return [parameter.arg for parameter in _definition(self.source(book)).args.args]
 
-    def docstring(self, book: Textbook) -> str:
-        return ast.get_docstring(_definition(self.source(book))) or ""
-
     def starter(self, book: Textbook) -> str:
         source = self.source(book)
         head = source.splitlines()[: _definition(source).body[0].end_lineno]

@@ -1,6 +1,6 @@
 """What a kind of problem is. Ours and an instructor's are written the same way."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from random import Random
@@ -56,7 +56,7 @@ class Field:
     spellings: Sequence[tuple[str, str]] = ()  # for re.sub: other fair ways to write it
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Mistake:
     """A named misconception. The explanation and the hint give away no answer."""
 
@@ -66,6 +66,11 @@ class Mistake:
     swap: Mapping[str, Any] = field(default_factory=dict)  # the parts of `work` that it replaces
     spoil: Callable[["Problem", Values], Values] | None = None  # or: how it spoils a right design
     applies: Callable[["Problem"], object] = lambda problem: True
+
+
+def swapped(mistakes: Iterable[Mistake]) -> dict[str, Any]:
+    """The parts that these mistakes replace between them."""
+    return {part: value for mistake in mistakes for part, value in mistake.swap.items()}
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 import sympy
 
-from perceptutor.problems.kind import Field, Mistake, Problem, Values
+from perceptutor.problems.kind import Field, Mistake, Problem, Values, swapped
 from perceptutor.solutions.exact import Number, Value, entries, exact, fast, rounded, shape, sign
 
 # In units of the last digit asked for. Half is the answer's own rounding; the rest allows for
@@ -60,6 +60,11 @@ def is_filler(typed: Value, due: Value) -> bool:
     )
 
 
+def choices(problem: Problem, answers: Values) -> Values:
+    """The answers that are chosen, not calculated."""
+    return {name: value for name, value in answers.items() if problem.fields[name].chosen}
+
+
 class _Disagrees(Exception):
     pass
 
@@ -87,8 +92,7 @@ def follow(
             raise _Disagrees
         return value if unrounded and agrees else answers[name]
 
-    chosen = {name: answers[name] for name in answers if fields[name].chosen}
-    problem.kind.work(problem.quick.having(chosen), write, **swap)
+    problem.kind.work(problem.quick.having(choices(problem, answers)), write, **swap)
     return due
 
 
@@ -131,8 +135,7 @@ def attempt(problem: Problem, *mistakes: Mistake) -> Values:
         if mistake.spoil:
             chosen |= mistake.spoil(problem, chosen)
     chosen = native(problem, chosen)
-    swap = {part: value for mistake in mistakes for part, value in mistake.swap.items()}
-    worked = chosen | follow(problem, chosen, swap)
+    worked = chosen | follow(problem, chosen, swapped(mistakes))
     return {name: worked[name] for name in problem.fields if name in worked}
 
 
