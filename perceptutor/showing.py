@@ -70,15 +70,15 @@ def review(folder: Path, student: str) -> Path:
     from perceptutor.templates.web import render
 
     with open_assignment(folder) as (assignment, record):
-        jobs = {job.student.id: (row, job) for row, job in plan(assignment, record)}
-        _check_known(student, list(jobs))
-        result = next(r for r in grade_class(assignment, record).results if r.student == student)
-        row, job = jobs[student]
+        # Grading comes first, since it may end a trial and so change whose files count.
+        results = {result.student: result for result in grade_class(assignment, record).results}
+        _check_known(student, list(results))
+        row, job = next(pair for pair in plan(assignment, record) if pair[1].student.id == student)
         sheet = assignment.sheet(job.stored, job.student)
         page = render(
             "review.html",
             sheet=sheet,
-            result=result,
+            result=results[student],
             work=job.work,
             files={name: _text(data) for name, data in (record.files(row) if row else {}).items()},
             feedback=(folder / feedback_path(student)).read_text(encoding="utf-8"),

@@ -71,6 +71,15 @@ def test_a_trial_on_the_solutions_never_mixes_with_real_work(course, key, ann):
     assert scores(course) == [20, "missing"]
 
 
+def test_a_review_after_a_trial_shows_the_students_own_files(course, key, ann):
+    run(course, "grade", ann)
+    trial = {"ann/answers.txt": key["ann"] + "# from the trial"}
+    run(course, "grade", folder(course.folder / "solutions", trial))
+    run(course, "review", "ann")
+    assert "from the trial" not in course.read("review/ann.html")
+    assert key["ann"] in course.read("review/ann.html")
+
+
 @pytest.mark.parametrize("place", [".", "..", "feedback"])
 def test_our_own_files_are_not_a_download(course, ann, place):
     run(course, "grade", ann)
