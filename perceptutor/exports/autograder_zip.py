@@ -27,7 +27,7 @@ from perceptutor.templates.web import render, score
 
 # What grading imports. Gradescope's image has no time zones, hence tzdata.
 NEEDED = (
-    "charset-normalizer", "click", "filelock", "jinja2", "numpy", "platformdirs", "psutil",
+    "chardet", "click", "filelock", "jinja2", "numpy", "platformdirs", "psutil",
     "pyseccomp", "python-dateutil", "striprtf", "sympy", "tzdata",
 )  # fmt: skip
 LINUX = {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix", "extra": ""}

@@ -31,7 +31,8 @@ def test_the_commands_run(page, tmp_path):
 
 
 def test_the_instructors_examples_work_together(tmp_path):
-    (settings,), (overrides,) = (blocks("docs/instructors.md", form) for form in ("toml", "csv"))
+    settings = blocks("docs/instructors.md", "toml")[0]
+    overrides = blocks("docs/corrections.md", "csv")[0]
     course = Course.create(tmp_path, settings, ["s001", "s002", "s003"])
     course.write("overrides.csv", overrides)
     for student, sheet in course.sheets().items():
