@@ -27,6 +27,7 @@ class Override:
     excused: bool = False
     deadline: datetime | None = None
     sheet: str = ""  # mark the work against the sheet with this code, whatever code it carries
+    days_late: int | None = None  # overrules the platform and every deadline
 
 
 @dataclass(frozen=True)
