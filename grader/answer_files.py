@@ -3,24 +3,31 @@
 import html
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from perceptutor.grader.text import decode, notebook_cells
-from perceptutor.solutions.reading import plain
+from perceptutor.grader.text import decode, is_notebook, notebook_cells
+from perceptutor.solutions.dialects import plain, standard, visible
+from perceptutor.solutions.notation import Unreadable
 
 MAX_ANSWER_TEXT = 100_000  # characters of answer lines in one file
+SAME_UPLOAD = 120  # seconds; platforms stamp files as they arrive, in no telling order
 
 _ANSWER_CELL = re.compile(
     r"""^[ \t]*answers[ \t]*\+?=[ \t]*r?("{3}|'{3})\\?(.*?)(?:\1|\Z)""", re.MULTILINE | re.DOTALL
 )
 _HTML = re.compile(r"<(?:!doctype|html|body|p|div|pre|br)\b", re.IGNORECASE)
-_OUR_PAGE = re.compile(r"<(?:input|script|svg|math)\b", re.IGNORECASE)  # a sheet or a solution
-_LABEL = re.compile(r"[\s*`>-]*+(\d{1,3}\W{0,4}[^\W\d][^=:]{0,40}+|(?i:sheet)[^=:]{0,8}+)[=:]=?")
+OUR_PAGE = re.compile(rb'For perceptutor check|"bundleSize"|name="generator" content="Perceptutor"')
+_LABEL = re.compile(r"[\s*`>-]*+(\d{1,3}\W{0,4}[^\W\d][^=:≈]{0,40}+|(?i:sheet)[^=:]{0,8}+)[=:≈]=?")
 _NEXT_LABEL = re.compile(r"(?<=[\s,;])(?=\d{1,3}\.[A-Za-z]\w{0,20} ?=)")
 _HEADING = re.compile(r"\d{1,2}[.)]")
 _RULE = re.compile(r"```.*|[-=_*~]{3,}|")  # as good as a blank line
-_VALUE_WORDS = re.compile(r"sqrt|array|np\.|math\.|(?<=[\d.])e(?=[-+\d])|(?<=[\^.])T", re.I)
+_VALUE_WORDS = re.compile(r"sqrt|(?<=[\d.])e(?=[-+\d])|(?<=[\^.])T|\\(?:begin|end)\{\w+\}", re.I)
+# Lines that a program prints above its numbers, and after which a blank line ends nothing.
+_COLUMNS = re.compile(r"Columns? \d+( \w+ \d+)?:?")
+_AWAITS = re.compile(rf"(?:[=*]|{_COLUMNS.pattern}|^>>.*|containing:)\Z")
+_NAMED = re.compile(r">>|Out ?\[|Parameter |[^\W\d][\w()]{0,20} ?=")
 
 
 @dataclass
@@ -56,33 +63,47 @@ class Source:
         return self.is_notebook or bool(self.sheet) or _named_answers(self.path)
 
 
-def find_sources(files: Mapping[str, bytes]) -> list[Source]:
-    """Every file that may hold answers, starting with the one that counts most."""
+def find_sources(files: Mapping[str, bytes], saved: Mapping[str, float] = {}) -> list[Source]:
+    """Every file that may hold answers, starting with the one that counts most.
+
+    `saved` holds the times at which files were last changed, where those are known.
+    """
     sources = (_source(path, data) for path, data in files.items() if not _is_backup(path))
-    return sorted(filter(None, sources), key=_rank)
+    found = list(filter(None, sources))
+    newest = max((saved.get(source.path, 0) for source in found), default=0)
+    return sorted(found, key=lambda s: _rank(s, age=newest - saved.get(s.path, newest)))
 
 
 def looks_like_value(line: str) -> bool:
-    line = _VALUE_WORDS.sub("", plain(line))
+    with suppress(Unreadable):
+        line = _VALUE_WORDS.sub("", standard(line[:1000]))
     return bool(re.search(r"[\d\[\]()]", line)) and not re.search(r"[^\W\d]|[=:]", line)
 
 
 def open_brackets(text: str) -> int:
-    return text.count("[") + text.count("(") - text.count("]") - text.count(")")
+    return sum(map(text.count, ("[", "(", "\\begin"))) - sum(map(text.count, ("]", ")", "\\end")))
 
 
-def _rank(source: Source) -> tuple[object, ...]:
+def _rank(source: Source, age: float) -> tuple[object, ...]:
     name = PurePosixPath(source.path).name.lower()
     return (
         not source.filled,
         not source.is_meant,
         source.is_notebook,
-        -source.filled,  # a browser saves later, fuller attempts as "answers (1).txt"
+        -source.filled,
+        age > SAME_UPLOAD,
+        -copy_number(name),
+        age,
         name != "answers.txt",
         source.path.count("/"),
-        -max(map(int, re.findall(r"\((\d{1,4})\)", name)), default=0),
         source.path,
     )
+
+
+def copy_number(name: str) -> int:
+    """Browsers call a second download "answers (1).txt" or "answers-2.txt", as Canvas does too."""
+    found = re.search(r"(?:answers|homework)(?: ?\(|[-_ ]v?)(\d{1,3})\)?\.", name.lower())
+    return int(found[1]) if found else 0
 
 
 def _is_backup(path: str) -> bool:
@@ -95,11 +116,11 @@ def _named_answers(path: str) -> bool:
 
 def _source(path: str, data: bytes) -> Source | None:
     try:
-        text, is_notebook = _answer_text(path.lower(), data)
+        text, in_cells = _answer_text(path.lower(), data)
     except ValueError as error:
         expected = path.lower().endswith(("answers.txt", ".ipynb"))
         return Source(path, False, error=str(error)) if expected else None
-    source = Source(path, is_notebook)
+    source = Source(path, in_cells)
     if len(text) > MAX_ANSWER_TEXT:
         source.error = f"It is too long: the limit is {MAX_ANSWER_TEXT:,} characters."
         return source if source.is_meant else None
@@ -121,21 +142,18 @@ def _sheet_code(text: str) -> str | None:
 
 def _answer_text(path: str, data: bytes) -> tuple[str, bool]:
     """The part of a file that may be answer lines, and whether it comes from a notebook."""
-    if path.endswith(".ipynb") or (data.startswith(b"{") and b'"cell_type"' in data):
+    if is_notebook(data):
         code = [source for kind, source in notebook_cells(data) if kind != "markdown"]
         return "\n\n".join(cell[2] for text in code for cell in _ANSWER_CELL.finditer(text)), True
     text = decode(data)
-    if text.startswith("%PDF"):
-        return "", False
     if text.startswith("{\\rtf"):
         text = _rtf_text(text)
     elif path.endswith((".html", ".htm")) or _HTML.match(text):
-        is_ours = PurePosixPath(path).name.startswith("sheet") or _OUR_PAGE.search(text)
-        text = "" if is_ours else _html_text(text)
+        text = "" if OUR_PAGE.search(data) or b"<input" in data else _html_text(text)
     if cells := [cell[2] for cell in _ANSWER_CELL.finditer(text)]:
         return "\n\n".join(cells), not _named_answers(path)
     # Code is not searched for loose lines: a docstring may well say "1. n = W p + b".
-    return ("" if path.endswith(".py") and not _named_answers(path) else text), False
+    return ("" if path.endswith((".py", ".ipynb")) and not _named_answers(path) else text), False
 
 
 def _rtf_text(document: str) -> str:
@@ -151,7 +169,7 @@ def _rtf_text(document: str) -> str:
 
 
 def _html_text(page: str) -> str:
-    page = re.sub(r"(?is)<(style|title)\b.*?(?:</\1>|\Z)", "", page)
+    page = re.sub(r"(?is)<(style|title|script|h1)\b.*?(?:</\1>|\Z)", "", page)
     page = re.sub(r"(?i)</?(?:p|div|br|li|tr|pre|h\d)\b[^<>]*>", "\n", page)
     page = re.sub(r"(?i)</t[dh]>", " ", page)
     lines = html.unescape(re.sub(r"<[A-Za-z/!?][^<>]*>", "", page)).split("\n")
@@ -160,12 +178,13 @@ def _html_text(page: str) -> str:
 
 def _entries(text: str) -> Iterator[Entry]:
     last, unclosed = None, 0  # the entry that the next line may continue
+    ended = False  # by a blank line, after which only a further block of columns continues it
     for line in text.splitlines():
         line, _, comment = line.replace("＃", "#").partition("#")
-        line = line.replace("＝", "=").replace("：", ":").strip()
+        line = visible(line).replace("＝", "=").replace("：", ":").strip()
         if label := _LABEL.match(line):
             value, *others = _NEXT_LABEL.split(line[label.end() :])
-            last = Entry(label[1].strip(), [value.strip()], comment)
+            last, ended = Entry(label[1].strip(), [value.strip()], comment), False
             for other in others:  # several answers on one line
                 yield last
                 name, _, value = other.partition("=")
@@ -173,11 +192,24 @@ def _entries(text: str) -> Iterator[Entry]:
             unclosed = open_brackets(value)
             yield last
         elif _RULE.fullmatch(line):
-            if last and unclosed <= 0 and (last.lines[0] or len(last.lines) > 1):
-                last = None
-        elif last and looks_like_value(line) and (unclosed > 0 or not _HEADING.fullmatch(line)):
+            ended = ended or bool(last and unclosed <= 0 and not _awaits_value(last))
+        elif last and (
+            _COLUMNS.fullmatch(line) or (not ended and _continues(last, line, unclosed))
+        ):
             last.lines.append(line)
-            unclosed += open_brackets(line)
+            unclosed, ended = unclosed + open_brackets(line), False
         else:
             last = None
             yield Entry("", [line])
+
+
+def _awaits_value(entry: Entry) -> bool:
+    return not entry.lines[-1] or bool(_AWAITS.search(entry.lines[-1][-100:]))
+
+
+def _continues(entry: Entry, line: str, unclosed: int) -> bool:
+    if line.startswith(("=", "≈", "\\begin", "\\end")) or (
+        _awaits_value(entry) and _NAMED.match(line)
+    ):
+        return True
+    return looks_like_value(line) and (unclosed > 0 or not _HEADING.fullmatch(line))

@@ -14,9 +14,9 @@ from perceptutor.grader.answer_files import (
     looks_like_value,
     open_brackets,
 )
-from perceptutor.grader.fields import Typed, read_field
+from perceptutor.grader.fields import Typed, read_field, with_dittos
 from perceptutor.problems.kind import Field
-from perceptutor.solutions.reading import plain
+from perceptutor.solutions.dialects import plain
 
 __all__ = ["Answers", "Typed", "read_answers", "read_field", "sheet_code"]
 
@@ -31,20 +31,23 @@ class Answers:
     fields: dict[str, Typed]  # by name, as in "1.W1"; blank fields are absent
     notes: tuple[str, ...]  # sentences for the student
     files: tuple[str, ...]  # where the answers were read from, blank starters included
+    passed_over: tuple[str, ...] = ()  # those of them with lines that look like unused answers
 
 
-def sheet_code(files: Mapping[str, bytes]) -> str | None:
+def sheet_code(files: Mapping[str, bytes], saved: Mapping[str, float] = {}) -> str | None:
     """The sheet that the answers say they are for."""
-    return _sheet(find_sources(files))
+    return _sheet(find_sources(files, saved))
 
 
-def read_answers(files: Mapping[str, bytes], fields: Mapping[str, Field]) -> Answers:
+def read_answers(
+    files: Mapping[str, bytes], fields: Mapping[str, Field], saved: Mapping[str, float] = {}
+) -> Answers:
     """Each field's answer, from the first file in order of rank that fills it in."""
-    sources = find_sources(files)
+    sources = find_sources(files, saved)
     sheet = _sheet(sources)
     answers: dict[str, Typed] = {}
     origin: dict[str, str] = {}
-    notes, used = [], []
+    notes, used, passed_over = [], [], []
     for source in sources[:MAX_SOURCES]:
         if source.error:
             notes.append(f"{source.path} was not read. {source.error}")
@@ -56,12 +59,14 @@ def read_answers(files: Mapping[str, bytes], fields: Mapping[str, Field]) -> Ans
                     f"and your other answers are for sheet {sheet}."
                 )
             continue
-        found, remarks = _read_source(source, fields)
+        found, remarks, has_unused = _read_source(source, fields)
         if found or source.sheet:
             used.append(source.path)
         elif not source.is_meant:
             continue
         notes += remarks
+        if has_unused:
+            passed_over.append(source.path)
         for name, typed in found.items():
             if typed is None:
                 continue
@@ -75,7 +80,9 @@ def read_answers(files: Mapping[str, bytes], fields: Mapping[str, Field]) -> Ans
     counted = list(dict.fromkeys(origin.values()))
     if counted not in ([], ["answers.txt"]):
         notes.insert(0, f"Your answers were read from {' and '.join(counted)}.")
-    return Answers(sheet, answers, tuple(notes), tuple(used))
+    return Answers(
+        sheet, with_dittos(answers, fields), tuple(notes), tuple(used), tuple(passed_over)
+    )
 
 
 def _sheet(sources: list[Source]) -> str | None:
@@ -84,8 +91,9 @@ def _sheet(sources: list[Source]) -> str | None:
 
 def _read_source(
     source: Source, fields: Mapping[str, Field]
-) -> tuple[dict[str, Typed | None], list[str]]:
-    """The fields that one file names (None where blank), and notes on the lines not used."""
+) -> tuple[dict[str, Typed | None], list[str], bool]:
+    """The fields that a file names (None where blank), notes on the lines not used, and whether
+    any of those looks like an answer."""
     found: dict[str, Typed | None] = {}
     notes, strays = [], []
     for name, entry in _named_entries(source.entries, fields):
@@ -103,6 +111,7 @@ def _read_source(
                     f"In {source.path}, your answer to {name} seems to be after the #, where it "
                     "is a comment and is not read. Type it between the = and the #."
                 )
+    has_unused = bool(notes) or any(re.search(r"[=\[].*\d|\d\W*\w*:.*\d", s[:200]) for s in strays)
     for line in strays[:MAX_QUOTED]:
         notes.append(
             f"In {source.path}, the line {_quote(line)} belongs to no field, so it was not used."
@@ -110,7 +119,7 @@ def _read_source(
         )
     if len(strays) > MAX_QUOTED:
         notes.append(f"{len(strays) - MAX_QUOTED} more such lines in {source.path} were not used.")
-    return found, notes
+    return found, notes, has_unused
 
 
 def _named_entries(

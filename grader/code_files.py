@@ -7,9 +7,11 @@ from pathlib import PurePosixPath
 from textwrap import dedent
 from typing import NamedTuple
 
-from perceptutor.grader.text import decode, notebook_cells
+from perceptutor.grader.answer_files import copy_number
+from perceptutor.grader.text import decode, is_notebook, notebook_cells
 
 LONGEST_CODE = 500_000  # characters in one file, without a notebook's outputs
+MOST_LINES = 5_000
 MOST_FILES = 200
 MOST_DATA = 8_000_000  # bytes in all data files together
 
@@ -37,11 +39,21 @@ class Code:
     sources: tuple[Source, ...] = ()
     data: Mapping[str, bytes] = field(default_factory=dict)  # small files beside the code
     unreadable: str = ""  # why there are no sources
+    is_notebook: bool = False
+    read: tuple[str, ...] = ()  # the files that were graded or imported, or hold no rival work
+
+    @property
+    def text(self) -> str:
+        return "\n".join(source.text for source in self.sources)
+
+    @property
+    def defines(self) -> set[str]:
+        return set(re.findall(r"(?m)^[ \t]*def +(\w+)", self.text))
 
 
 def find_code(files: Mapping[str, bytes], functions: Sequence[str]) -> Code | None:
     """The file that holds the most work on these functions, with what it may import and read."""
-    names = [name for name in files if CODE_NAME.search(name) and not NOT_THEIRS.search(name)]
+    names = [name for name in files if _is_code(name, files[name], functions)]
     names.sort(key=_preference)
     if not names:
         return None
@@ -53,22 +65,43 @@ def find_code(files: Mapping[str, bytes], functions: Sequence[str]) -> Code | No
             unreadable[name] = f"{name} could not be read. {error}"
     if not readable:
         return Code(names[0], unreadable=unreadable[names[0]])
-    chosen, notes = _choose(readable, functions)
+    chosen, rivals = _choose(readable, functions)
     folder = chosen[: chosen.rfind("/") + 1]
     sources = readable[chosen] + _neighbours(readable, chosen, folder)
-    return Code(chosen, (*notes, *unreadable.values()), tuple(sources), _data(files, folder))
+    notes = list(unreadable.values())
+    if len(readable) > 1 or PurePosixPath(chosen).name not in ("homework.py", "homework.ipynb"):
+        notes.insert(0, f"Your code was read from {chosen}.")
+    if rivals:
+        notes.insert(
+            1,
+            f"There is also work in {', '.join(rivals[:5])}, which was not graded. "
+            "Hand in one file with all your functions.",
+        )
+    return Code(
+        chosen, tuple(notes), tuple(sources), _data(files, folder),
+        is_notebook=is_notebook(files[chosen]),
+        read=tuple(name for name in readable if name not in rivals),
+    )  # fmt: skip
+
+
+def _is_code(name: str, data: bytes, functions: Sequence[str]) -> bool:
+    if NOT_THEIRS.search(name):
+        return False
+    renamed = PurePosixPath(name).suffix.lower() in ("", ".txt") and any(
+        f"\ndef {function}(".encode() in b"\n" + data for function in functions
+    )
+    return bool(CODE_NAME.search(name)) or renamed or is_notebook(data)
 
 
 def _preference(name: str) -> tuple[object, ...]:
     """Among files with equal work: the one whose name says it is the latest, then the handout's."""
     lower = name.lower()
-    copy = re.search(r"homework ?[(-](\d{1,3})\)?\.", lower)
     return (
         bool(re.search(r"(?<![a-z])(old|backup|bak|draft|test)(?![a-z])", lower)),
         "final" not in lower,
         name.count("/"),
         "homework" not in PurePosixPath(lower).name,
-        -int(copy[1]) if copy else 0,
+        -copy_number(lower),
         ".ipynb" in lower,
         len(name),
         name,
@@ -77,7 +110,7 @@ def _preference(name: str) -> tuple[object, ...]:
 
 def _read(path: str, data: bytes) -> list[Source]:
     name = PurePosixPath(path).name
-    if ".ipynb" in name.lower():
+    if is_notebook(data) or data.lstrip().startswith(b"{"):
         sources = []
         for number, (kind, text) in enumerate(notebook_cells(data), 1):
             if kind == "code" and text.strip() and PYTHON_CELL.match(text):
@@ -89,16 +122,17 @@ def _read(path: str, data: bytes) -> list[Source]:
         sources = [Source("", name, text)]
     if sum(len(source.text) for source in sources) > LONGEST_CODE:
         raise ValueError(f"It has more than {LONGEST_CODE:,} characters of code.")
+    if sum(source.text.count("\n") for source in sources) > MOST_LINES:
+        raise ValueError(f"It has more than {MOST_LINES:,} lines of code.")
     return sources
 
 
 def _choose(
     readable: Mapping[str, list[Source]], functions: Sequence[str]
 ) -> tuple[str, list[str]]:
+    """The file to grade, and the others that also hold work on these functions."""
     if len(readable) == 1:
-        (name,) = readable
-        usual = PurePosixPath(name).name in ("homework.py", "homework.ipynb")
-        return name, [] if usual else [f"Your code was read from {name}."]
+        return next(iter(readable)), []
     texts = {name: "\n".join(source.text for source in readable[name]) for name in readable}
     own = {name: {f for f in functions if _worked_on(f, text)} for name, text in texts.items()}
     imports = {name: _imported_words(text) for name, text in texts.items()}
@@ -107,13 +141,7 @@ def _choose(
         for name in own
     }
     chosen = max(own, key=lambda name: len(own[name].union(*(own[part] for part in parts[name]))))
-    notes = [f"Your code was read from {chosen}."]
-    if rivals := [name for name in own if own[name] and name not in {chosen, *parts[chosen]}]:
-        notes.append(
-            f"There is also work in {', '.join(rivals[:5])}, which was not graded. "
-            "Hand in one file with all your functions."
-        )
-    return chosen, notes
+    return chosen, [name for name in own if own[name] and name not in {chosen, *parts[chosen]}]
 
 
 def _stem(name: str) -> str:

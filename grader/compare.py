@@ -5,7 +5,7 @@ from math import isclose
 
 from perceptutor.solutions.exact import Value, each, entries, shape
 
-TOLERANCE = 1e-9  # cases are exact in floats unless they take a root or an exponential
+TOLERANCE = 1e-5  # room for a few steps in float32
 
 
 def floats(value: Value) -> Value:

@@ -6,7 +6,7 @@ from hashlib import sha256
 
 from perceptutor.grader.answers import Answers
 from perceptutor.grader.result import Result
-from perceptutor.grader.submission import typed_for
+from perceptutor.grader.submission import Marked, typed_for
 from perceptutor.grader.verdict import Verdict
 from perceptutor.problems.kind import Problem, Values
 from perceptutor.problems.sheet import Sheet
@@ -47,6 +47,30 @@ def fingerprints(
     return right, unexplained
 
 
+def file_prints(files: Mapping[str, bytes], answers: Answers, marked: Marked) -> dict[str, str]:
+    """Of the files that hold work. A blank starter is the same for everyone."""
+    names = list(answers.files[:1]) if answers.fields else []
+    if marked.code and any(v and v.checks for v in marked.verdicts):
+        names.append(marked.code.filename)
+    return {name: sha256(b"".join(files[name].split())).hexdigest()[:20] for name in names}
+
+
+def _identical_files(results: list[Result]) -> dict[str, list[str]]:
+    owners: dict[str, list[str]] = defaultdict(list)
+    for result in results:
+        for digest in set(result.files.values()):
+            owners[digest].append(result.student)
+    evidence: dict[str, list[str]] = defaultdict(list)
+    for result in results:
+        for name, digest in result.files.items():
+            if others := [one for one in owners[digest][:6] if one != result.student]:
+                evidence[result.student].append(
+                    f"{name} is identical to a file from {', '.join(others)}. Right answers to the "
+                    "same sheet can be. The score does not take this into account."
+                )
+    return evidence
+
+
 def find_copies(
     results: Iterable[Result], keys: Mapping[str, Mapping[str, str]]
 ) -> dict[str, list[str]]:
@@ -56,7 +80,7 @@ def find_copies(
     for student, prints in [*keys.items(), *((r.student, r.right) for r in results)]:
         for number_and_print in prints.items():
             owners[number_and_print].add(student)
-    evidence: dict[str, list[str]] = defaultdict(list)
+    evidence = _identical_files(results)
     for result in results:
         for number, answers in result.unexplained.items():
             others = owners.get((number, answers), set())

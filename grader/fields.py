@@ -1,13 +1,15 @@
 """Reads one typed answer as its field expects it."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
 from perceptutor.problems.kind import Field
+from perceptutor.solutions.dialects import plain, standard
 from perceptutor.solutions.exact import Value, entries, shape
 from perceptutor.solutions.notation import Unreadable, read_value
-from perceptutor.solutions.reading import DECIMAL_COMMA, plain
+from perceptutor.solutions.reading import DECIMAL_COMMA, MAX_LENGTH
 
 _SYNONYMS = {"y": "yes", "true": "yes", "n": "no", "false": "no"}
 _HINTS = {  # why a value may have more or fewer entries than the student meant
@@ -15,9 +17,14 @@ _HINTS = {  # why a value may have more or fewer entries than the student meant
     r"[0-9](?: - |-)[0-9]": "Note that [1 - 2] subtracts; for two entries, type [1, -2].",
     r"[0-9] (?:sqrt|√)": "Note that [2 sqrt(5)] has two entries; to multiply, type 2*sqrt(5).",
 }
-_COMMA_NUMBER = re.compile(r"[-+]? ?[0-9]+,[0-9]+(?:[eE][-+]?[0-9]+)?")
-_THOUSANDS = re.compile(r"[-+]? ?[1-9][0-9]{0,2},[0-9]{3}")
+_COMMA_NUMBER = re.compile(r"(?<![0-9])([0-9]++),([0-9]++)")
+_THOUSANDS = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")
 _COMMA_LIST = re.compile(r"[\[(]? ?-?[0-9]+,[0-9]+(?:, -?[0-9]+(?:,[0-9]+)?)+ ?[\])]?")
+_MIXED_NUMBER = re.compile(r"(-?)([0-9]+) ([0-9]+/[0-9]+)")
+_DITTO = re.compile(
+    r"""(?i)\(?(?:(?:stays |the )*same(?: as (?:above|before))?|unchanged|no (?:change|update)"""
+    r"""|ditto|"{1,2}|''|,,|-+ ?(?:"|do|//) ?-+)\)?\.?"""
+)
 
 
 @dataclass(frozen=True)
@@ -27,9 +34,15 @@ class Typed:
     error: str = ""  # why not, as a sentence for the student
 
 
+def read_fields(texts: Mapping[str, str], fields: Mapping[str, Field]) -> dict[str, Typed]:
+    return with_dittos({n: read_field(text, fields[n]) for n, text in texts.items()}, fields)
+
+
 def read_field(text: str, field: Field) -> Typed:
     read = _word if field.choices else _numbers
     respelt = written = plain(text).strip()
+    if _DITTO.fullmatch(written):
+        return Typed(text, None, "There is no earlier value that this could repeat. Type it out.")
     for pattern, replacement in field.spellings:
         respelt = re.sub(pattern, replacement, respelt, flags=re.IGNORECASE)
     if respelt != written:
@@ -41,8 +54,26 @@ def read_field(text: str, field: Field) -> Typed:
         return Typed(text, None, str(error))
 
 
+def with_dittos(answers: Mapping[str, Typed], fields: Mapping[str, Field]) -> dict[str, Typed]:
+    """Gives "same" or a ditto mark the last value in its column, or else the one on the sheet."""
+    filled = dict(answers)
+    above: dict[str, Value] = {}
+    for name, field in fields.items():
+        column = name.removesuffix(str(field.step))
+        if field.before is not None:
+            above[column] = field.before
+        if not (typed := answers.get(name)):
+            continue
+        is_ditto = typed.value is None and _DITTO.fullmatch(plain(typed.text).strip())
+        if is_ditto and above.get(column) is not None:
+            filled[name] = Typed(typed.text, above[column])
+        above[column] = filled[name].value
+    return filled
+
+
 def _word(text: str, field: Field) -> str:
-    word = " ".join(text.lower().strip("\"'`.;, ").split())
+    last = standard(f"{text[:MAX_LENGTH]};").rpartition("=")[2]
+    word = " ".join(last.lower().strip("\"'`*.;,! ").split())
     for spelling in (word, _SYNONYMS.get(word), word.replace(" ", "-"), word.replace("-", " ")):
         if spelling in field.choices:
             return str(spelling)
@@ -50,16 +81,31 @@ def _word(text: str, field: Field) -> str:
 
 
 def _numbers(text: str, field: Field) -> Value:
-    if not field.shape and _COMMA_NUMBER.fullmatch(text):
-        if _THOUSANDS.fullmatch(text):
-            raise Unreadable(
-                f"{text} could mean {text.replace(',', '')} or {text.replace(',', '.')}. "
-                "Type the one you mean, without a comma."
-            )
-        text = text.replace(",", ".")
+    """A comma is a decimal mark where the answer has the right shape only if it is one."""
     # With no length to go by, [0,5, 1,5] may be two numbers or four.
     if field.shape == (None,) and _COMMA_LIST.fullmatch(text):
         raise Unreadable(f"Put a space after every comma between entries. {DECIMAL_COMMA}")
+    if not field.shape and (mixed := _MIXED_NUMBER.fullmatch(text)):
+        text = mixed.expand(r"\1(\2 + \3)")
+    try:
+        return _shaped(text, field)
+    except Unreadable as refusal:
+        commas = [found[0] for found in _COMMA_NUMBER.finditer(text)]
+        if not commas or re.search(r"[0-9]\.[0-9]", text):
+            raise
+        try:
+            value = _shaped(_COMMA_NUMBER.sub(r"\1.\2", text), field)
+        except Unreadable:
+            raise refusal from None
+    if all(map(_THOUSANDS.fullmatch, commas)):
+        raise Unreadable(
+            f"{commas[0]} could mean {commas[0].replace(',', '')} or "
+            f"{commas[0].replace(',', '.')}. Type the one you mean, without a comma."
+        )
+    return value
+
+
+def _shaped(text: str, field: Field) -> Value:
     value = read_value(text)
     size = shape(value)
     if size is None:

@@ -1,131 +1,152 @@
 """Marks a student's functions. The child process gets arguments; only this side has the answers."""
 
-import json
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from functools import lru_cache
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
+from perceptutor.grader import credit
 from perceptutor.grader.code_files import Code
-from perceptutor.grader.compare import complaint, floats
-from perceptutor.grader.diagnose import diagnose, other_textbook
-from perceptutor.grader.sandbox import Outcome, Sandbox
+from perceptutor.grader.compare import complaint
+from perceptutor.grader.diagnose_code import name_mistakes, plain_case
+from perceptutor.grader.sandbox import Outcome, Run, Sandbox
 from perceptutor.grader.verdict import Check, FailedCall, Verdict
-from perceptutor.problems.function import ENDLESS, Case, cases, function_of, solved
-from perceptutor.problems.kind import Mistake, Note, Problem, swapped
-from perceptutor.solutions.exact import Value, entries
-from perceptutor.solutions.textbooks import Textbook
+from perceptutor.problems.function import Case, cases, function_of, size_of, smaller
+from perceptutor.problems.kind import Note, Problem
 
 NEVER_RAN = ("missing", "starter", "syntax", "forbidden")  # no particular call is to blame
+STOPPED = ("timeout", "memory", "crash", "skipped")
+
+
+@dataclass(frozen=True)
+class Setting:
+    """The student's code, and what is changed in it so that a fault elsewhere costs only once."""
+
+    sandbox: Sandbox
+    code: Code
+    right: tuple[Problem, ...] = ()  # these functions are replaced by right ones
+    rewound: bool = False  # names have the values that they had where each function was defined
+
+    def run(self, asked: Mapping[Problem, Sequence[Case]]) -> Run:
+        return self.sandbox.run(
+            self.code,
+            {_name(p): [plain_case(case)[0] for case in asked[p]] for p in asked},
+            replace={_name(p): function_of(p).whole_source(p.book) for p in self.right},
+            forbid={_name(p): p["forbid"] for p in asked if p["forbid"]},
+            rewind=self.rewound,
+        )
+
+
+@dataclass(frozen=True)
+class Tried:
+    verdict: Verdict
+    setting: Setting
+    failing: Case | None = None  # the smallest case that fails, if it is safe to run others like it
 
 
 def mark_functions(
     sandbox: Sandbox, code: Code, problems: Sequence[Problem], which: str = "graded"
 ) -> tuple[list[Verdict], tuple[str, ...]]:
     """A verdict for each problem, and notes on the file as a whole."""
-    verdicts, notes = _run(sandbox, code, problems, which)
-    for helper, verdict in zip(problems, list(verdicts), strict=True):
-        function = function_of(helper)
-        failed = [
-            i
-            for i, problem in enumerate(problems)
-            if verdicts[i].credit < 1 and function in function_of(problem).helpers
-        ]
-        if function.shields_callers and verdict.credit < 1 and failed:
-            right = {function.name: function.source(helper.book)}
-            again, _ = _run(sandbox, code, [problems[i] for i in failed], which, right)
-            once = f"This was marked with a right {function.name}, so that yours costs you once."
-            for i, better in zip(failed, again, strict=True):
-                if better.credit > verdicts[i].credit or (
-                    better.credit == verdicts[i].credit and better.call != verdicts[i].call
-                ):
-                    verdicts[i] = replace(better, notes=[*better.notes, Note.for_all(once)])
-    return verdicts, notes
+    as_written = Setting(sandbox, code)
+    run = as_written.run({problem: cases(problem, which) for problem in problems})
+    tried = {p: _tried(as_written, cases(p, which), run) for p in problems}
+    failed = [p for p in _helpers_first(problems) if tried[p].verdict.credit < 1]
+    for place, problem in enumerate(failed):
+        # Only earlier ones stand in, or two functions could earn their marks by calling each other.
+        right = tuple(p for p in failed[:place] if _may_stand_in(p, code))
+        rebound = run.rebound.get(_name(problem), "")
+        if tried[problem].verdict.call and (right or rebound):
+            setting = Setting(sandbox, code, right, bool(rebound))
+            again = _tried(
+                setting, cases(problem, which), setting.run({problem: cases(problem, which)})
+            )
+            tried[problem] = _better(tried[problem], again, rebound)
+    return [_with_small_call(tried[problem]) for problem in problems], run.notes
 
 
-def _run(
-    sandbox: Sandbox,
-    code: Code,
-    problems: Sequence[Problem],
-    which: str,
-    stand_ins: Mapping[str, str] = {},
-) -> tuple[list[Verdict], tuple[str, ...]]:
-    names = [function_of(problem).name for problem in problems]
-    asked = list(zip(names, problems, strict=True))
-    run = sandbox.run(
-        code,
-        {name: [_plain(case)[0] for case in cases(p, which)] for name, p in asked},
-        replace=stand_ins,
-        forbid={name: problem["forbid"] for name, problem in asked if problem["forbid"]},
-    )
-    return [_verdict(p, cases(p, which), run.outcomes[name]) for name, p in asked], run.notes
+def _name(problem: Problem) -> str:
+    return function_of(problem).name
 
 
-@lru_cache(maxsize=4096)  # the whole class shares its cases
-def _plain(case: Case) -> tuple[Value, Value]:
-    return floats(case.arguments), floats(case.expected)
+def _helpers_first(problems: Sequence[Problem]) -> list[Problem]:
+    """The order of the sheet, except that each function comes after those that it needs."""
+    places = {function_of(problem): place for place, problem in enumerate(problems)}
+
+    def rank(problem: Problem) -> tuple[int, int]:
+        function = function_of(problem)
+        return max(places.get(f, 0) for f in (function, *function.helpers)), len(function.helpers)
+
+    return sorted(problems, key=rank)
+
+
+def _may_stand_in(problem: Problem, code: Code) -> bool:
+    called = re.compile(rf"(?<!def )\b{re.escape(_name(problem))} *\(")
+    return function_of(problem).shields_callers and any(called.search(s.text) for s in code.sources)
+
+
+def _better(first: Tried, again: Tried, rebound: str) -> Tried:
+    old, new = first.verdict, again.verdict
+    if new.credit < old.credit or (new.credit == old.credit and new.call == old.call):
+        return first
+    notes = list(new.notes)
+    if names := " and ".join(map(_name, again.setting.right)):
+        once = f"This was marked with a right {names}, so that a fault there costs you only once."
+        notes.append(Note.for_all(once))
+    if rebound:
+        notes.append(Note.for_all(f"{rebound} It was marked with the earlier value."))
+    return replace(again, verdict=replace(new, notes=notes))
 
 
 def _fault(case: Case, outcome: Outcome) -> str:
     if outcome.failure:
-        return outcome.message
+        return outcome.message or outcome.failure
     function = function_of(case.problem)
     if function.judge:
         return function.judge(case.problem.book, case.arguments, outcome.value)
-    return complaint(outcome.value, _plain(case)[1], function.returns)
+    return complaint(outcome.value, plain_case(case)[1], function.returns)
 
 
-def _verdict(problem: Problem, asked: list[Case], outcomes: list[Outcome]) -> Verdict:
-    function = function_of(problem)
-    tried = list(zip(asked, outcomes, strict=True))
-    faults = [(c, o, fault) for c, o in tried if (fault := _fault(c, o)) or o.failure]
-    failed = {case.group for case, _, _ in faults}
-    checks = [Check(group.title, i not in failed) for i, group in enumerate(function.groups)]
-    credit = sum(check.passed for check in checks) / len(checks)
-    if not faults:
-        return Verdict(1, checks=checks)
+def _failed_call(case: Case, outcome: Outcome) -> FailedCall:
+    unique = not function_of(case.problem).judge
+    return FailedCall(*plain_case(case), outcome.value, _fault(case, outcome), unique)
 
-    case, outcome, fault = min(
-        faults, key=lambda f: (f[1].failure == "skipped", len(list(entries(f[0].arguments))))
-    )
+
+def _tried(setting: Setting, asked: Sequence[Case], run: Run) -> Tried:
+    function = function_of(asked[0].problem)
+    outcomes = dict(zip(asked, run.outcomes[function.name], strict=True))
+    faulty = [case for case in asked if _fault(case, outcomes[case])]
+    failed = {case.group for case in faulty}
+    # Groups grow harder, so a later one may fail for the first one's reason and not for its own.
+    checks = [
+        Check(group.title, None if i in failed and i > min(failed) else i not in failed)
+        for i, group in enumerate(function.groups)
+    ]
+    verdict = Verdict([credit.for_function(checks, named=0)], checks=checks)
+    if not faulty:
+        return Tried(verdict, setting)
+
+    case = min(faulty, key=lambda c: (outcomes[c].failure == "skipped", size_of(c.arguments)))
+    outcome = outcomes[case]
     if outcome.failure in NEVER_RAN:
-        return Verdict(credit, notes=[Note.for_all(fault)], checks=checks)
-    call = FailedCall(*_plain(case), outcome.value, fault, unique=not function.judge)
-    if function.judge or any(o.failure not in (None, "timeout", "skipped") for o in outcomes):
-        return Verdict(credit, checks=checks, call=call)
-    behaviour = json.dumps([(outcome.failure, outcome.value) for outcome in outcomes])
-    return Verdict(credit, *_diagnose(tuple(asked), case, behaviour), checks=checks, call=call)
+        return Tried(replace(verdict, notes=[Note.for_all(outcome.message)], checks=()), setting)
+    mistakes, notes = name_mistakes(outcomes, faulty, case)
+    if cause := run.broken.get(function.name):
+        mistakes, notes = [], [Note.for_all(cause)]
+    parts = [credit.for_function(checks, len(mistakes))]
+    verdict = Verdict(parts, mistakes, notes, checks=checks, call=_failed_call(case, outcome))
+    stopped = any(outcome.failure in STOPPED for outcome in outcomes.values())
+    return Tried(verdict, setting, None if stopped else case)
 
 
-@lru_cache(maxsize=256)  # students who make the same mistake return the same values
-def _diagnose(
-    asked: tuple[Case, ...], failing: Case, behaviour: str
-) -> tuple[list[Mistake], list[Note]]:
-    problem, names = failing.problem, function_of(failing.problem).returns
-    seen = dict(zip(asked, json.loads(behaviour), strict=True))
-    # A failing case comes first, since it rules out most mistakes at once.
-    evidence = [case for case in (failing, *asked) if seen[case][0] != "skipped"]
-
-    def results(*found: Mistake, book: Textbook | None = None) -> Iterator[Value]:
-        return (_result(case, found, book) for case in evidence)
-
-    def matches(case: Case, result: Value) -> bool:
-        hung, value = seen[case]
-        if hung or result == ENDLESS:
-            return bool(hung and result == ENDLESS)
-        return not complaint(value, result, names)
-
-    mistakes = diagnose(
-        problem.mistakes,
-        lambda *found: all(map(matches, evidence, results(*found))),
-        lambda *found: list(results(*found)),
-    )
-    other = other_textbook(problem.book, lambda b: all(map(matches, evidence, results(book=b))))
-    if other and mistakes:
-        return mistakes, [Note.for_all(other.explanation)]
-    return [other] if other else mistakes, []
-
-
-@lru_cache(maxsize=20_000)  # the whole class shares its cases
-def _result(case: Case, mistakes: tuple[Mistake, ...], book: Textbook | None) -> Value:
-    """What a function returns if it has these mistakes, or follows this book."""
-    return floats(solved(case.problem, case.arguments, swapped(mistakes), book))
+def _with_small_call(tried: Tried) -> Verdict:
+    """Cuts the failing call down to fewer neurons and patterns, if it still fails then."""
+    if not tried.failing or not (candidates := smaller(tried.failing)):
+        return tried.verdict
+    problem = tried.failing.problem
+    outcomes = tried.setting.run({problem: candidates}).outcomes[_name(problem)]
+    first = tried.verdict.call
+    for case, outcome in zip(candidates, outcomes, strict=True):
+        # A call that fails in another way would send the student after another fault.
+        if first and _fault(case, outcome) == first.complaint:
+            return replace(tried.verdict, call=_failed_call(case, outcome))
+    return tried.verdict

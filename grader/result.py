@@ -40,6 +40,7 @@ class Result:
     # Fingerprints of answers, by problem number, for finding copies.
     right: dict[str, str] = field(default_factory=dict)
     unexplained: dict[str, str] = field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict)  # by name, where sheets are shared
 
     @staticmethod
     def from_json(data: dict[str, Any]) -> "Result":

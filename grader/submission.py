@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from perceptutor.grader.answers import Answers, Typed
-from perceptutor.grader.code_files import find_code
+from perceptutor.grader.code_files import Code, find_code
 from perceptutor.grader.functions import mark_functions
 from perceptutor.grader.sandbox import Sandbox, SandboxFault, Unconfined
 from perceptutor.grader.verdict import Verdict
@@ -20,7 +20,7 @@ NO_CODE = "No Python file or notebook was found in what you handed in."
 class Marked:
     verdicts: list[Verdict | None]  # None where a person must mark, or code could not be run
     notes: list[str]  # for the student, about their files
-    has_code: bool
+    code: Code | None = None
     fault: str = ""  # why the code was not run; never the student's doing
 
 
@@ -38,10 +38,10 @@ def mark_submission(
         if problem.fields
     }
     notes, fault = list(answers.notes), ""
-    code = find_code(files, [function_of(p).name for p in sheet.coded]) if sheet.coded else None
+    code = find_code(files, [function_of(p).name for p in sheet.coded])
     if code is None:
-        verdicts |= dict.fromkeys(sheet.coded, Verdict(0, notes=[Note.for_all(NO_CODE)]))
-    else:
+        verdicts |= dict.fromkeys(sheet.coded, Verdict(notes=[Note.for_all(NO_CODE)]))
+    elif sheet.coded:
         try:
             from_code, on_file = mark_functions(sandbox, code, sheet.coded)
         except (Unconfined, SandboxFault) as error:
@@ -49,4 +49,4 @@ def mark_submission(
         else:
             verdicts |= zip(sheet.coded, from_code, strict=True)
             notes += [*code.notes, *on_file]
-    return Marked([verdicts.get(p) for p in sheet.problems], notes, code is not None, fault)
+    return Marked([verdicts.get(p) for p in sheet.problems], notes, code, fault)

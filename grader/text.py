@@ -1,24 +1,39 @@
 """The text in a file, however it was saved."""
 
 import json
+from typing import NamedTuple
 
-from charset_normalizer import from_bytes
+import chardet
 
-# In order of preference: a short file is often valid in several, and too short for statistics.
-NARROW = ["ascii", "utf_8", "utf_16", "cp1252"]
-WIDE = ["utf_16", "utf_16_le", "utf_16_be"]  # the only text that has zero bytes
+UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+# What Excel and Notepad save on Windows, in each language. Rarer encodings are only ever wrong.
+CODE_PAGES = (*(f"cp{n}" for n in (874, 932, 949, *range(1250, 1259))), "gb18030", "big5hkscs")
+NOTEBOOK_KEYS = (b'"cells"', b'"metadata"', b'"nbformat')
+
+
+class Decoded(NamedTuple):
+    text: str  # with every line ending as \n
+    encoding: str  # outside UNICODE, it is a guess
+
+
+def read_text(data: bytes) -> Decoded:
+    """Raises ValueError if the file is not text."""
+    encoding = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=UNICODE + CODE_PAGES, compat_names=False
+    )["encoding"]
+    if not encoding:
+        raise ValueError("This is not a text file. Save it as plain text (UTF-8).")
+    return Decoded(_tidy(data.decode(encoding, errors="replace")), encoding)
 
 
 def decode(data: bytes) -> str:
-    """The text of a file, with every line ending as \\n. Raises ValueError if it is not text."""
-    encodings = WIDE if b"\0" in data else NARROW
-    # No threshold: mathematics, code and lists of names all look like noise to the library.
-    matches = from_bytes(data, cp_isolation=encodings, threshold=100, preemptive_behaviour=False)
-    texts = [str(match) for match in sorted(matches, key=lambda m: encodings.index(m.encoding))]
-    text = max(texts, key=lambda text: len(text.encode("ascii", "ignore")), default="\0")
-    if "\0" in text:
-        raise ValueError("This is not a text file. Save it as plain text (UTF-8).")
-    return _tidy(text)
+    return read_text(data).text
+
+
+def is_notebook(data: bytes) -> bool:
+    """By its content, since people rename files to get them past an upload form."""
+    start = data[:200].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+    return start.startswith(b"{") and start[1:].lstrip().startswith(NOTEBOOK_KEYS)
 
 
 def notebook_cells(data: bytes) -> list[tuple[str, str]]:

@@ -12,9 +12,11 @@ from perceptutor.solutions.exact import Value
 class Mark(StrEnum):
     RIGHT = "right"
     CARRIED = "carried"  # not the key's value, but it follows from the student's own earlier work
+    ROUGH = "rough"  # right, but to too few decimal places
     WRONG = "wrong"
     BLANK = "blank"
     UNREADABLE = "unreadable"
+    WITHHELD = "withheld"  # a choice, whose mark would give its answer away
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Check:
     """One group of calls to a student's function."""
 
     title: str
-    passed: bool
+    passed: bool | None  # None if it failed for a reason that is not what the group is about
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,23 @@ class FailedCall:
 
 
 @dataclass(frozen=True)
+class Part:
+    """One line of a score's arithmetic: (sum of terms) / out_of, of this part of the points."""
+
+    name: str
+    weight: float  # the parts of a problem add up to 1
+    terms: Sequence[tuple[float, str]]  # each with what it counts
+    out_of: int
+    halved: bool = False
+
+    @property
+    def share(self) -> float:
+        return sum(size for size, _ in self.terms) / self.out_of / (2 if self.halved else 1)
+
+
+@dataclass(frozen=True)
 class Verdict:
-    credit: float  # 0 to 1
+    parts: Sequence[Part] = ()  # none where there was nothing to mark
     mistakes: Sequence[Mistake] = ()
     notes: Sequence[Note] = ()
     cells: Sequence[Cell] = ()
@@ -54,3 +71,8 @@ class Verdict:
     checks: Sequence[Check] = ()
     call: FailedCall | None = None  # the smallest one
     slips: int = 0  # answers that follow from nothing
+
+    @property
+    def credit(self) -> float:
+        """From 0 to 1."""
+        return round(sum(part.weight * part.share for part in self.parts), 12)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import perceptutor
-from perceptutor import editions, settings
+from perceptutor import editions, identities, settings
 from perceptutor.dates import spell
 from perceptutor.errors import BadInput
 from perceptutor.problems.sheet import Item, Sheet
@@ -23,6 +23,7 @@ class Assignment:
     folder: Path
     settings: Settings
     editions: dict[int, str]  # as the record has them
+    known: dict[str, list[str]] = field(default_factory=dict)  # see identities.known_as
     _restored: dict[int, list[Entry]] = field(default_factory=dict, init=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -52,6 +53,11 @@ class Assignment:
         limits = s.time_limit, s.memory_limit
         return Sheet(s.title, items, stored.code, student.id, student.name, due, s.paper, *limits)
 
+    def shares_keys(self) -> bool:
+        """Whether one student's key would answer another's written problems."""
+        slots = (entry.slot for entry in self.settings.entries)
+        return bool(self.settings.variants) or any(s.fixed and s.problem.fields for s in slots)
+
     def stamp(self, *more: object) -> str:
         """Changes whenever something made from the settings and from `more` might."""
         return sha256(repr((product_digest(), self.settings.digest, more)).encode()).hexdigest()
@@ -63,7 +69,7 @@ class Assignment:
     @cached_property
     def _roster(self) -> list[Student] | None:
         if path := find_roster(self.folder):
-            return read_roster(path)
+            return identities.recognise(read_roster(path), self.known)
         if self.settings.variants:
             return None
         raise BadInput(
@@ -99,8 +105,9 @@ def refuse_edit(assignment: Assignment) -> None:
         raise BadInput(
             f"{assignment.folder / settings.NAME}: since the sheets were drawn, {edit}. Points, "
             "wording and the deadline may change, but not the problems: undo the edit (points = 0 "
-            f"voids a problem), or draw new sheets with: perceptutor generate {assignment.folder} "
-            "--redraw-all"
+            "voids a problem). If this is a new homework, start it in a folder of its own: "
+            f"perceptutor init NEW --from {assignment.folder}. If it is this one, and no sheet has "
+            f"gone out: perceptutor generate {assignment.folder} --redraw-all"
         )
 
 
@@ -109,7 +116,7 @@ def open_assignment(folder: Path) -> Iterator[tuple[Assignment, Record]]:
     """An assignment whose sheets have been drawn."""
     current = read_settings(folder)
     with open_record(folder) as record:
-        assignment = Assignment(folder, current, record.editions())
+        assignment = Assignment(folder, current, record.editions(), identities.known_as(record))
         if not assignment.editions:
             raise BadInput(f"{folder} has no sheets yet. Run: perceptutor generate {folder}")
         refuse_edit(assignment)
@@ -124,4 +131,5 @@ def held_sheets(assignment: Assignment, record: Record) -> list[tuple[StoredShee
             f"The roster has students with no sheet yet ({', '.join(lacking[:5])}). "
             f"Run: perceptutor generate {assignment.folder}"
         )
+    identities.remember(record, holders)
     return [(sheets[holder.id], holder) for holder in holders]

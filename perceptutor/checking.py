@@ -18,9 +18,9 @@ from perceptutor.grader.answers import read_answers, sheet_code
 from perceptutor.grader.code_files import CODE_NAME, DATA_NAME, Code, find_code
 from perceptutor.grader.functions import NEVER_RAN
 from perceptutor.grader.sandbox import Limits, Outcome, Sandbox, SandboxFault
-from perceptutor.grader.text import decode, notebook_cells
+from perceptutor.grader.text import decode, is_notebook, notebook_cells
 from perceptutor.platforms.archives import file_member, open_members
-from perceptutor.platforms.submissions import MAX_OTHER_FILE, MAX_WORK_FILE, gather
+from perceptutor.platforms.submissions import MAX_FILE, MB, gather
 from perceptutor.problems import catalogue
 from perceptutor.problems.kind import Field
 from perceptutor.solutions.exact import Value, each, exact, shape
@@ -88,7 +88,7 @@ def _may_be_work(path: Path) -> bool:
         return False
     if CODE_NAME.search(path.name) or re.search(r"(?i)answer.*(?<!\.zip)$", path.name):
         return True
-    return bool(DATA_NAME.search(path.name)) and path.stat().st_size <= MAX_OTHER_FILE
+    return bool(DATA_NAME.search(path.name)) and path.stat().st_size <= MB
 
 
 def _outlines(path: Path, files: Files) -> Iterator[Outline]:
@@ -97,11 +97,11 @@ def _outlines(path: Path, files: Files) -> Iterator[Outline]:
     beside = [p for pattern in CARRIERS for p in sorted(folder.glob(pattern)) if p.is_file()]
     carriers = {name: data for name, data in files.items() if CODE_NAME.search(name)}
     for near in beside:
-        if near.name not in carriers and near.stat().st_size <= MAX_WORK_FILE:
+        if near.name not in carriers and near.stat().st_size <= MAX_FILE:
             carriers[near.name] = near.read_bytes()
-    for name, data in carriers.items():
+    for data in carriers.values():
         with suppress(ValueError):
-            cells = notebook_cells(data) if ".ipynb" in name.lower() else [("", decode(data))]
+            cells = notebook_cells(data) if is_notebook(data) else [("", decode(data))]
             yield from filter(None, (read_outline(text) for _, text in cells))
 
 
@@ -187,7 +187,7 @@ def _loading(code: Code) -> Iterator[Finding]:
         run = sandbox.run(code, {name: [[]] for name in names})
     yield f"Your functions in {code.filename}. {NO_OUTLINE}, to try them on examples.", True
     for name, (outcome,) in run.outcomes.items():
-        loads = outcome.message.startswith("The call failed")
+        loads = outcome.failure == "parameters"
         yield f"  {name}: {'loads' if loads else f'FAILS. {outcome.message}'}", loads
     if not names:
         yield _note(code.unreadable or "There is no function in it."), False

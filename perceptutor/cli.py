@@ -99,14 +99,20 @@ def demo(ctx: click.Context, folder: Path) -> None:
 @main.command()
 @in_folder
 @click.option("--topic", type=click.Choice(TOPICS), default="perceptron", show_default=True)
-def init(folder: Path, topic: str) -> None:
+@click.option(
+    "--from", "old", metavar="OLD", type=existing, help="Copy this one's settings and roster."
+)
+def init(folder: Path, topic: str, old: Path | None) -> None:
     """Start an assignment that works as it is."""
     from perceptutor import starting
 
-    starting.init(folder, topic)
-    click.echo(
-        f"Edit {folder / 'assignment.toml'}, and save your roster as {folder / 'roster.csv'}."
-    )
+    settings = folder / "assignment.toml"
+    if old:
+        starting.init_from(folder, old)
+        click.echo(f"Edit the title, the deadline and the problems in {settings}.")
+    else:
+        starting.init(folder, topic)
+        click.echo(f"Edit {settings}, and save your roster as {folder / 'roster.csv'}.")
     click.echo(f"Then run: perceptutor preview {folder}")
 
 
@@ -152,14 +158,17 @@ def generate(folder: Path, redraw: tuple[str, ...], redraw_all: bool) -> None:
     """Draw and store the sheets, and write handouts/."""
     from perceptutor.assignment import Assignment
     from perceptutor.generating import draw_missing
+    from perceptutor.identities import known_as
     from perceptutor.printing import write_documents
-    from perceptutor.record import open_record
+    from perceptutor.record import open_record, refuse_if_lost
     from perceptutor.settings import read_settings
 
     settings = read_settings(folder)
     holders = Assignment(folder, settings, {}).holders()
+    if not redraw_all:
+        refuse_if_lost(folder)
     with open_record(folder, create=True) as record:
-        assignment = Assignment(folder, settings, record.editions())
+        assignment = Assignment(folder, settings, record.editions(), known_as(record))
         assignment, new, caveats = draw_missing(assignment, record, redraw, redraw_all)
         _say([*caveats, *write_documents(assignment, record, "handouts")])
     click.echo(f"{len(holders)} sheets, {new} of them new, are in {folder / 'handouts'}")
@@ -231,6 +240,11 @@ def review(folder: Path, student: str) -> None:
 @click.argument("platform", type=click.Choice(TARGETS, case_sensitive=False), metavar="PLATFORM")
 @click.argument("file", type=existing, required=False)
 @click.option("--column", help="The gradebook's column for this homework.")
+@click.option(
+    "--out-of",
+    type=click.FloatRange(0, min_open=True),
+    help="The column's maximum, if the gradebook does not give it.",
+)
 @click.option("--feedback", is_flag=True, help="site: include each student's feedback.")
 @click.option("--solutions", is_flag=True, help="site: include each student's solution.")
 @click.option("--url", default="", help="site: the address at which you will publish it.")
@@ -282,7 +296,9 @@ def solve(
 
     problem = solving.problem_from(kind, numbers, textbook, seed)
     sheet = Sheet(problem.kind.title, [Item(problem)])
-    worked = document(sheet, solved=True, bare=True)
+    # Students install us too, and a function's solution is the same for all of them.
+    solved = not problem.kind.function
+    worked = document(sheet, solved, bare=True)
     if pdf:
         _write_new(pdf, worked.pdf())
     if html:

@@ -2,7 +2,6 @@
 
 import re
 from datetime import date, datetime, time, tzinfo
-from math import ceil
 
 END_OF_DAY = time(23, 59, 59)
 EXAMPLE = "2027-01-15 23:59"
@@ -44,11 +43,18 @@ def _parse(text: str) -> datetime:
 
 
 def days_late(submitted: datetime, deadline: datetime, zone: tzinfo | None) -> int:
-    """Days of 24 hours begun since the deadline's minute ended. A bare time is the course's own."""
+    """Days begun since the deadline's minute ended. A bare time is the course's own.
+
+    Each day ends at the deadline's time on the clock, even when the clocks change.
+    """
+    zone = zone or deadline.tzinfo
     if not submitted.tzinfo:
-        submitted = submitted.replace(tzinfo=zone or deadline.tzinfo)
-    minutes = submitted.timestamp() // 60 - deadline.timestamp() // 60
-    return max(0, ceil(minutes / (24 * 60)))
+        submitted = submitted.replace(tzinfo=zone)
+    if submitted.timestamp() // 60 <= deadline.timestamp() // 60:
+        return 0
+    then, due = (moment.astimezone(zone) for moment in (submitted, deadline))
+    past_the_hour = (then.hour, then.minute) > (due.hour, due.minute)
+    return max(1, (then.date() - due.date()).days + past_the_hour)
 
 
 def spell(moment: datetime) -> str:

@@ -25,6 +25,7 @@ NO_BIAS = ("b + change", "b")
 NO_CAP = ("range(1, max_epochs + 1)", "range(1, 10**12)")
 CRASH = ("P @ W.T", "P @ w.T")
 ASKS = ("import numpy as np\n", "import numpy as np\n\nrate = float(input('Rate? '))\n")
+OWN_WORDS = {"change": "e", "clean": "done"}  # so that it is not our solution word for word
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ CLASS = [
     Simulated("Kiran Shah", ["strict-threshold", "bias-not-updated"], [STRICT, NO_BIAS]),
     Simulated("Lena Novak"),
     Simulated("Mateo Ruiz", wrong_sheet=True),
-    Simulated("Noor Haddad", typo=("2.e1 = ", "2.e1 = about ")),
+    Simulated("Noor Haddad", typo=("2.e1 = ", "2.e1 = maybe ")),
     Simulated("Oscar Lind", ["strict-threshold"], [STRICT]),
     Simulated("Priya Nair"),
 ]
@@ -102,6 +103,8 @@ def _files(student: Simulated, sheet: Sheet, neighbour: Sheet) -> dict[str, str]
     code = homework_py(sheet, solved=True).replace("A solution.", "A simulated student's work.")
     for edit in student.edits:
         code = code.replace(*edit)
+    for ours, theirs in OWN_WORDS.items():
+        code = code.replace(ours, theirs)
     return {"answers.txt": answers_txt(sheet, answers).replace(*student.typo), "homework.py": code}
 
 

@@ -12,6 +12,7 @@ from perceptutor import editions, settings
 from perceptutor.assignment import Assignment, refuse_edit
 from perceptutor.errors import BadInput, suggest
 from perceptutor.grader.copies import fingerprint, is_distinctive
+from perceptutor.idle_options import refuse_idle_options
 from perceptutor.pool import spread
 from perceptutor.problems import posing
 from perceptutor.problems.kind import Problem
@@ -20,6 +21,7 @@ from perceptutor.record import Record, StoredSheet
 from perceptutor.settings import Entry
 
 CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # none that is easily taken for another
+SAMPLES, SAMPLE_TRIES = 5, 10  # options that pass this will not fail in posing.TRIES
 ROUNDS = 4  # of drawing again when two sheets share a key; some options leave too few keys
 
 
@@ -45,9 +47,19 @@ def with_cases(entries: Sequence[Entry], rng: Random, earlier: Sequence[Entry] =
     return settled
 
 
-def draw_problems(folder: Path, entries: Sequence[Entry], rng: Random) -> list[Problem]:
+def vet(folder: Path, entries: Sequence[Entry]) -> None:
+    """Refuses settings before any sheet is drawn. `preview` and `generate` both ask, and agree."""
+    rng = Random(0)
+    for _ in range(SAMPLES):
+        sample = draw_problems(folder, entries, rng, SAMPLE_TRIES)
+    refuse_idle_options(folder, entries, sample)
+
+
+def draw_problems(
+    folder: Path, entries: Sequence[Entry], rng: Random, tries: int = posing.TRIES
+) -> list[Problem]:
     try:
-        return posing.draw_sheet([entry.slot for entry in entries], rng)
+        return posing.draw_sheet([entry.slot for entry in entries], rng, tries)
     except BadInput as error:
         raise BadInput(f"{folder / settings.NAME}, {error}") from None
 
@@ -120,9 +132,9 @@ def _new_edition(assignment: Assignment, record: Record) -> Assignment:
     number = max(assignment.editions, default=0) + 1
     earlier = assignment.entries(number - 1) if assignment.editions else []
     rng = Random(derive(record.secret(), "cases", number))
-    record.add_edition(
-        number, editions.store(with_cases(assignment.settings.entries, rng, earlier))
-    )
+    entries = with_cases(assignment.settings.entries, rng, earlier)
+    vet(assignment.folder, entries)
+    record.add_edition(number, editions.store(entries))
     return replace(assignment, editions=record.editions())
 
 

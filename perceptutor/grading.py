@@ -4,10 +4,11 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
-from perceptutor import intake
+from perceptutor import intake, worksheets
 from perceptutor.assignment import Assignment, held_sheets
 from perceptutor.grader.copies import find_copies
 from perceptutor.grader.result import Result, Status
@@ -16,7 +17,7 @@ from perceptutor.intake import HandIn
 from perceptutor.marking import Job, marker
 from perceptutor.outputs import Outputs
 from perceptutor.overrides import WHOLE, Overrides, read_overrides, write_rows_to_mark
-from perceptutor.platforms.model import some
+from perceptutor.platforms.model import Standing, some
 from perceptutor.pool import spread
 from perceptutor.record import Record, StoredSheet
 from perceptutor.roster import Student, file_name
@@ -24,7 +25,7 @@ from perceptutor.settings import Settings
 from perceptutor.tables import csv_bytes
 from perceptutor.templates.web import render, score
 
-TRIAL = "This is a trial on our own files. It replaces no student's work in the record."
+TRIAL = "This is a trial on our own files. It replaces no student's work, and is never exported."
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Report:
     changed: list[tuple[Result, Result]]  # before and after
     marked: int  # the rest were unchanged
     remarks: list[str]
+    warnings: list[str]  # the remarks that matter to an export too
 
     def changes(self) -> list[str]:
         return _some(
@@ -46,7 +48,7 @@ class Report:
         flagged = [r.student for r in self.results if r.review]
         return [
             *self.changes(),
-            *_some(self.remarks),
+            *_some([*self.remarks, *self.warnings]),
             f"{tally or 'Nobody has handed in'}{f' ({unchanged} unchanged)' * bool(unchanged)}.",
             *[f"To look at: {', '.join(_some(flagged))}."] * bool(flagged),
         ]
@@ -72,15 +74,36 @@ def plan(assignment: Assignment, record: Record) -> list[tuple[int | None, Job]]
     handed_in = intake.latest(record)
     students = assignment.roster() or [Student(name) for name in sorted(handed_in)]
     known = {*(s.id for s in students), *handed_in, *(s.student for s in by_code.values())}
-    corrections = read_overrides(assignment, known, by_code)
+    corrections = read_overrides(assignment, record, known, by_code)
+    standings = worksheets.standings(assignment, record)
+    redrawn = {sheet.student for sheet in by_code.values() if sheet != own.get(sheet.student)}
     jobs: list[tuple[int | None, Job]] = []
     for student in students:
         row, work = handed_in.get(student.id, (None, None))
         overrides = corrections.get(student.id, Overrides())
-        stored, doubt = sheet_for(student, work, overrides, own, by_code)
-        job = Job(student, stored, work, {}, overrides, doubt, hints=assignment.settings.hints)
-        jobs.append((row, job))
-    return jobs
+        standing = standings.get(student.id, Standing())
+        if not overrides[WHOLE].deadline and (until := worksheets.extension(assignment, standing)):
+            overrides = Overrides(
+                overrides.rows | {WHOLE: replace(overrides[WHOLE], deadline=until)}
+            )
+        stored, doubt = sheet_for(student, work, overrides, own, by_code, student.id in redrawn)
+        hints = assignment.settings.hints
+        jobs.append((row, Job(student, stored, work, {}, overrides, doubt, standing, hints)))
+    waiting = keys_waiting(assignment, [job for _, job in jobs])
+    return [(row, replace(job, secret=job.student.id in waiting)) for row, job in jobs]
+
+
+def keys_waiting(assignment: Assignment, jobs: Sequence[Job]) -> set[str]:
+    """The students who may not see a key yet. A trial is never exported, so it hides nothing."""
+    if any(job.work and job.work.source == intake.TRIAL for job in jobs):
+        return set()
+    now, waiting = datetime.now(UTC), set()
+    for job in jobs:
+        deadline = job.overrides[WHOLE].deadline
+        is_unknown = job.standing.extension and not deadline
+        if is_unknown or any(due and due > now for due in (deadline, assignment.settings.deadline)):
+            waiting.add(job.student.id)
+    return {job.student.id for job in jobs} if waiting and assignment.shares_keys() else waiting
 
 
 def sheet_for(
@@ -89,6 +112,7 @@ def sheet_for(
     overrides: Overrides,
     own: Mapping[str, StoredSheet],
     by_code: Mapping[str, StoredSheet],
+    redrawn: bool,
 ) -> tuple[StoredSheet, str]:
     """The sheet to mark against, and any doubt that it is the right one."""
     if overrides[WHOLE].sheet:
@@ -103,6 +127,11 @@ def sheet_for(
         lost = f"The work carries no known sheet code. {remedy}" if work else ""
         return replace(next(iter(own.values())), code=""), lost
     stored = own[student.id]
+    if work and work.uncoded and not carried and redrawn:
+        return stored, (
+            f"The answers carry no sheet code, and this student has had more than one sheet; the "
+            f"newest is {stored.code}. {remedy}"
+        )
     if carried in ("", stored.code):
         return stored, ""
     owner = by_code[carried].student if carried in by_code else None
@@ -114,8 +143,7 @@ def sheet_for(
 
 
 def with_files(record: Record, row: int | None, job: Job) -> Job:
-    _, digests = record.made(f"handouts/{file_name(job.stored.student)}")
-    return replace(job, files=record.files(row) if row else {}, handed_out=list(digests.values()))
+    return replace(job, files=record.files(row) if row else {})
 
 
 def grade_class(
@@ -156,7 +184,7 @@ def grade_class(
     keys = {sheet.student: sheet.keys for sheet in record.sheets().values()}
     copies = find_copies(results, keys)
     results = [replace(r, review=[*r.review, *copies.get(r.student, ())]) for r in results]
-    outputs.write("reports", _reports(assignment, results, unplaced))
+    outputs.write("reports", _reports(assignment, results, unplaced, intake.is_trial(record)))
     changed = [
         (old, new)
         for new in results
@@ -168,7 +196,32 @@ def grade_class(
     elif download:
         new = [job for row, job in jobs if row and row != had.get(job.student.id)]
         remarks += _about_new_work(new, before, assignment.settings)
-    return Report(results, changed, len(stale), remarks)
+    return Report(results, changed, len(stale), remarks, list(_warnings([job for _, job in jobs])))
+
+
+def _warnings(jobs: Sequence[Job]) -> Iterator[str]:
+    if early := [job.student.id for job in jobs if job.secret and job.work]:
+        yield (
+            f"Until a deadline or an extension ends, the feedback of {some(early)} gives hints "
+            f"only."
+        )
+    if drafts := [job.student.id for job in jobs if job.standing.draft and job.work]:
+        yield f"In Moodle, the work of {some(drafts)} is a draft. It was graded like the rest."
+    if unclear := [
+        j.student.id for j in jobs if j.standing.unclear and j.overrides[WHOLE].days_late is None
+    ]:
+        yield (
+            f"The worksheet may say that {some(unclear)} handed in late, but only English is read "
+            "for certain. For a penalty, set days_late in overrides.csv."
+        )
+    for job in jobs:
+        if job.standing.extension and not job.overrides[WHOLE].deadline:
+            yield (
+                f'{job.student.id} has an extension in Moodle until "{job.standing.extension}", '
+                f"which "
+                "cannot be read for certain. Keys wait until you put it under deadline in "
+                "overrides.csv."
+            )
 
 
 def _about_new_work(
@@ -177,17 +230,21 @@ def _about_new_work(
     scored = (job for job in jobs if any(o.score is not None for o in job.overrides.rows.values()))
     if ids := [job.student.id for job in scored if job.student.id in before]:
         yield f"There is new work from {some(ids)}, but their scores in the overrides still count."
-    works = ((job.student.id, job.work) for job in jobs if job.work and job.work.late is None)
+    silent = (
+        job for job in jobs if job.standing.days_late is job.overrides[WHOLE].days_late is None
+    )
+    works = ((job.student.id, job.work) for job in silent if job.work and job.work.late is None)
     ids = [one for one, work in works if not (work.submitted and settings.deadline)]
     if ids and settings.late_penalty:
         yield (
             f"No late penalty applies to {some(ids)}, since nothing says whether it was late. "
-            "To set one, give a score for the whole homework in overrides.csv."
+            "Moodle's grading worksheet does, when you export; otherwise set days_late in "
+            "overrides.csv."
         )
 
 
 def _reports(
-    assignment: Assignment, results: Sequence[Result], unplaced: Sequence[str]
+    assignment: Assignment, results: Sequence[Result], unplaced: Sequence[str], trial: bool
 ) -> dict[str, bytes]:
     entries = assignment.settings.entries
     numbers = [
@@ -219,6 +276,7 @@ def _reports(
         results=results,
         summary=summarise([entry.slot.problem for entry in entries], results),
         unplaced=unplaced,
+        trial=trial,
         links={r.student: feedback_path(r.student) for r in results},
     )
     lines = ",\n".join(json.dumps(student) for student in public)

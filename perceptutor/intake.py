@@ -1,15 +1,17 @@
 """Takes a download into the record, so that later runs can do without it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
 
 from perceptutor.assignment import Assignment
 from perceptutor.errors import BadInput, suggest
-from perceptutor.grader.answers import sheet_code
+from perceptutor.grader.answer_files import find_sources
+from perceptutor.grader.code_files import find_code
+from perceptutor.platforms import canvas
 from perceptutor.platforms.downloads import Download, Submission, open_download, read_work
 from perceptutor.platforms.model import some
 from perceptutor.platforms.words import fold, is_filler
@@ -34,14 +36,19 @@ class HandIn:
     doubted: Sequence[str] = ()  # it counts only while one of these entries is unplaced
     withdraws: int = 0  # instead of work: the row of a submission that was not theirs after all
     source: str = ""  # a digest of the download's path, or TRIAL
+    uncoded: bool = False  # it has typed answers, but no sheet's code
+    saved: dict[str, float] = field(default_factory=dict)  # when each file was last changed
+    functions: int = 0  # how many of this homework's it defines
 
 
 def hand_in(work: Submission) -> HandIn:
     submitted = work.submitted.isoformat() if work.submitted else None
-    code = sheet_code(work.files)
+    sources = find_sources(work.files, work.saved)
+    code = next((source.sheet for source in sources if source.sheet), None)
     return HandIn(
         _digest(work), code, submitted, work.late, work.origin, work.trouble, work.notes,
-        work.doubted,
+        work.doubted, uncoded=not code and any(source.filled for source in sources),
+        saved={source.path: work.saved.get(source.path, 0) for source in sources},
     )  # fmt: skip
 
 
@@ -83,9 +90,15 @@ def take_in(
     anew = anew or source == TRIAL
     history, superseded = _history(record), []
     codes = {None, *(sheet.code for sheet in record.all_sheets())}
-    # Work without a code is for the sheet that its student has now, whatever is drawn later.
-    written = any(entry.slot.problem.kind.function is None for entry in assignment.settings.entries)
-    own = {student: sheet.code for student, sheet in record.sheets().items() if written}
+    kinds = [entry.slot.problem.kind for entry in assignment.settings.entries]
+    functions = [kind.function.name for kind in kinds if kind.function]
+    # Work without a code is for the only sheet that its student has had, whatever is drawn later.
+    had = Counter(sheet.student for sheet in record.all_sheets())
+    own = {
+        student: sheet.code
+        for student, sheet in record.sheets().items()
+        if had[student] == 1 and len(functions) < len(kinds)
+    }
     with open_download(path, roster, record.assigned() | dict(assign)) as download:
         _check_assigned(assign, path, download, roster)
         # What holds nobody's work was probably the wrong file, and is mentioned only this once.
@@ -110,12 +123,17 @@ def take_in(
                     known.append(earlier)
             if _digest(work) == known[-1].digest or not (work.files or work.trouble):
                 continue
+            details, code = hand_in(work), find_code(work.files, functions)
+            details = replace(
+                details,
+                sheet=details.sheet or own.get(student),
+                source=source,
+                functions=len(code.defines.intersection(functions)) if code else 0,
+            )
             # Another homework's download, graded by mistake, stands in nobody's way.
-            if not anew and known[-1].sheet in codes and _is_superseded(work, source, known):
+            if not anew and known[-1].sheet in codes and _is_superseded(details, known):
                 superseded.append(student)
             else:
-                details = hand_in(work)
-                details = replace(details, sheet=details.sheet or own.get(student), source=source)
                 record.add_submission(student, asdict(details), work.files)
     # The next answers.txt, or the next folder called "late", will be somebody else's.
     if len(download.names) > 1 or not any(n == path.name or is_filler(n) for n in download.names):
@@ -171,12 +189,25 @@ def _given_away(earlier: HandIn, now: Submission, download: Download) -> bool:
     return any(name in download.names and name not in now.origin for name in earlier.origin)
 
 
-def _is_superseded(work: Submission, source: str, known: Sequence[HandIn]) -> bool:
+def _is_superseded(work: HandIn, known: Sequence[HandIn]) -> bool:
     """Whether it is older than the work that counts, or was once replaced by it from elsewhere."""
     last = known[-1]
-    if source != last.source and _digest(work) in {earlier.digest for earlier in known}:
-        return True
-    if not (work.submitted and last.submitted):
-        return False
-    then = datetime.fromisoformat(last.submitted)
-    return bool(work.submitted.tzinfo) == bool(then.tzinfo) and work.submitted < then
+    if _upload_number(work) and _upload_number(last):
+        return _upload_number(work) < _upload_number(last)
+    if work.submitted and last.submitted:
+        now, then = map(datetime.fromisoformat, (work.submitted, last.submitted))
+        if bool(now.tzinfo) == bool(then.tzinfo) and now != then:
+            return now < then
+    seen = work.source != last.source and work.digest in {earlier.digest for earlier in known}
+    # Code carries no sheet's code, so only its functions tell last week's from a later attempt.
+    return seen and not (work.functions > last.functions and _has_no_answers(last))
+
+
+def _has_no_answers(work: HandIn) -> bool:
+    return not (work.sheet or work.uncoded)
+
+
+def _upload_number(work: HandIn) -> int:
+    """Canvas gives no times, but it numbers uploads in order."""
+    labels = canvas.labels({name: [] for name in work.origin})
+    return max((label.serial for label in labels.values()), default=0)

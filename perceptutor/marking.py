@@ -4,20 +4,21 @@ import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from hashlib import sha256
 from pathlib import Path
 
 from perceptutor.assignment import Assignment
 from perceptutor.dates import spell
+from perceptutor.doubts import copied_from_us, gaps, unread_work
 from perceptutor.grader.answers import Answers, read_answers
-from perceptutor.grader.copies import fingerprints
+from perceptutor.grader.copies import file_prints, fingerprints
 from perceptutor.grader.result import Result
 from perceptutor.grader.sandbox import Limits, Sandbox
 from perceptutor.grader.submission import Marked, mark_submission, typed_for
-from perceptutor.grader.verdict import Verdict
-from perceptutor.intake import HandIn
+from perceptutor.grader.written import mark_in_secret
+from perceptutor.intake import TRIAL, HandIn
 from perceptutor.overrides import WHOLE, Overrides
 from perceptutor.own_kinds import blame
+from perceptutor.platforms.model import Standing
 from perceptutor.problems.sheet import Sheet
 from perceptutor.record import StoredSheet
 from perceptutor.roster import Student
@@ -35,8 +36,9 @@ class Job:
     files: dict[str, bytes] = field(default_factory=dict)
     overrides: Overrides = field(default_factory=Overrides)
     doubt: str = ""  # why the work cannot be marked against this sheet
-    handed_out: Sequence[str] = ()  # digests of the handout's files, which are not work
+    standing: Standing = field(default_factory=Standing)
     hints: bool = False
+    secret: bool = False  # they, or a classmate with the same key, may still hand in
 
 
 @dataclass(frozen=True)
@@ -72,67 +74,38 @@ def _grade(assignment: Assignment, job: Job, sandbox: Sandbox) -> Graded:
     sheet = assignment.sheet(job.stored, job.student)
     if extension := job.overrides[WHOLE].deadline:
         sheet = replace(sheet, due=f"{spell(extension)} (extended)")
-    marked = Marked([None] * len(sheet.items), [], has_code=False)
-    doubts = [doubt for doubt in (job.doubt, job.work and job.work.trouble) if doubt]
-    review = list(job.work.notes) if job.work else []
-    right: dict[str, str] = {}
-    unexplained: dict[str, str] = {}
-    if job.work and not doubts:
-        answers = read_answers(job.files, sheet.fields)
+    marked = Marked([None] * len(sheet.items), [])
+    work, answers = job.work, Answers(None, {}, (), ())
+    doubts = [doubt for doubt in (job.doubt, work and work.trouble) if doubt]
+    review, unread = list(work.notes if work else ()), list[str]()
+    if work and not doubts:
+        answers = read_answers(job.files, sheet.fields, work.saved)
         marked = mark_submission(sheet, job.files, answers, sandbox)
-        unread = _unread_files(job, answers)
-        if unread and not _holds_work(sheet, answers, marked):
-            # Functions that ran keep their marks, so that a person marks only the rest.
-            marked = replace(marked, verdicts=[v if _ran(v) else None for v in marked.verdicts])
-            doubts.append(f"The work seems to be in {unread}, which cannot be read. {BY_HAND}")
-        else:
-            doubts += [marked.fault] * bool(marked.fault)
-            review += _gaps(sheet, answers, marked, unread)
-            right, unexplained = fingerprints(sheet, answers, marked.verdicts)
+        unread, remarks = unread_work(sheet, job.files, answers, marked, job.overrides)
+        doubts += [marked.fault] if marked.fault else []
+        review += [*remarks, *([] if unread else gaps(sheet, answers, marked))]
+        if work.source != TRIAL:
+            review += copied_from_us(sheet, marked.code)
     result = settle(
-        assignment.settings, sheet, job.work, marked.verdicts, job.overrides, doubts, review
-    )
-    result = replace(result, right=right, unexplained=unexplained)
-    return Graded(result, feedback_page(sheet, result, marked, job.hints), marked.fault)
+        assignment.settings, sheet, work, marked.verdicts, job.overrides, doubts, review,
+        unread, job.standing,
+    )  # fmt: skip
+    right, unexplained = fingerprints(sheet, answers, marked.verdicts)
+    shared = file_prints(job.files, answers, marked) if assignment.settings.variants else {}
+    result = replace(result, right=right, unexplained=unexplained, files=shared)
+    shown = _in_secret(sheet, answers, marked) if job.secret else marked
+    is_trial = bool(work and work.source == TRIAL)
+    page = feedback_page(sheet, result, shown, job.hints or job.secret, job.secret, is_trial)
+    return Graded(result, page, marked.fault)
 
 
-def _ran(verdict: Verdict | None) -> bool:
-    return bool(verdict and (verdict.credit or verdict.call))
-
-
-def _holds_work(sheet: Sheet, answers: Answers, marked: Marked) -> bool:
-    if sheet.fields:
-        return bool(answers.fields)
-    return not sheet.coded or bool(marked.fault) or any(map(_ran, marked.verdicts))
-
-
-def _unread_files(job: Job, answers: Answers) -> str:
-    read = {
-        *answers.files,
-        *(name for name in job.files if name.lower().endswith((".py", ".ipynb"))),
-    }
-    others = [
-        name
-        for name, content in job.files.items()
-        if name not in read and sha256(content).hexdigest() not in job.handed_out
+def _in_secret(sheet: Sheet, answers: Answers, marked: Marked) -> Marked:
+    verdicts = [
+        mark_in_secret(problem, typed_for(answers, number, problem))
+        if verdict and problem.has_choice
+        else verdict
+        for number, (problem, verdict) in enumerate(
+            zip(sheet.problems, marked.verdicts, strict=True), 1
+        )
     ]
-    return ", ".join(others[:5])
-
-
-def _gaps(sheet: Sheet, answers: Answers, marked: Marked, unread: str) -> Iterator[str]:
-    dropped = "On some platforms, handing in again drops the earlier files."
-    if sheet.fields and sheet.coded and marked.has_code and not answers.fields:
-        yield f"There is code, but there are no typed answers. {dropped}"
-    if sheet.fields and not answers.fields and not marked.has_code:
-        yield "No answer is typed in. It may be the blank handout, sent by mistake."
-    blank = [
-        str(number)
-        for number, problem in enumerate(sheet.problems, 1)
-        if problem.fields and not typed_for(answers, number, problem)
-    ]
-    if blank and unread:
-        yield f"Nothing is typed for problem {', '.join(blank)}. The answer may be in {unread}."
-    if sheet.coded and answers.fields and not marked.has_code:
-        yield f"There are typed answers, but there is no code. {dropped}"
-    if unreadable := [name for name, typed in answers.fields.items() if typed.value is None]:
-        yield f"These answers could not be read, and earned nothing: {', '.join(unreadable[:12])}."
+    return replace(marked, verdicts=verdicts)

@@ -51,6 +51,7 @@ class Outputs:
                     file.write(chunk)
                     digest.update(chunk)
             self._make_way(path, ours, digest.hexdigest())
+            self.record.vouch_for(digest.hexdigest())
             draft.replace(target)
         except BaseException:
             draft.unlink(missing_ok=True)
@@ -62,8 +63,9 @@ class Outputs:
         if not target.is_file():
             return
         with target.open("rb") as file:
-            if file_digest(file, "sha256").hexdigest() in ours:
-                return
+            digest = file_digest(file, "sha256").hexdigest()
+        if digest in ours or digest in self.record.vouched:
+            return
         first = self.folder / KEPT / path
         names = (first.with_stem(f"{first.stem}-{n}") if n else first for n in count())
         kept = next(name for name in names if not name.exists())

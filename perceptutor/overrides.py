@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
+from difflib import get_close_matches
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -12,10 +13,14 @@ from typing import Any
 from perceptutor.assignment import Assignment
 from perceptutor.dates import read_deadline
 from perceptutor.errors import BadInput, suggest
+from perceptutor.identities import loosely
+from perceptutor.record import Record
 from perceptutor.tables import csv_bytes, read_rows
 
 COLUMNS = ("id", "problem", "score", "comment", "excused", "deadline")
-ALSO = ("sheet", "name", "out_of", "rubric")  # name and rubric are for the marker to read
+ALSO = ("out_of", "sheet", "days_late")
+UNREAD = ("name", "email", "rubric", "notes")  # for the marker's eyes
+FACTS = "points on offer"  # when each score was first seen
 WHOLE = ""  # in place of a problem's number: the whole homework
 YES, NO = ("yes", "y", "true", "1", "x", "ex", "excused"), ("", "no", "n", "false", "0")
 
@@ -41,37 +46,64 @@ class Overrides:
 
 
 def override_files(folder: Path) -> list[Path]:
-    pattern = r"overrides(?![a-z]).*\.(csv|tsv|xlsx)"
-    return sorted(p for p in folder.iterdir() if re.fullmatch(pattern, p.name, re.IGNORECASE))
+    """Refuses a file that was surely meant to be one, and would otherwise be passed over."""
+    found = []
+    for path in sorted(folder.iterdir()):
+        name = path.name.lower()
+        if re.fullmatch(r"overrides(?![a-z]).*\.(csv|tsv|xlsx)", name):
+            found.append(path)
+        elif _is_near_miss(name) and path.is_file():
+            raise BadInput(
+                f"{path} is not read under that name. Save it as overrides.csv or "
+                "overrides-NAME.csv (or .xlsx), or move it out of the folder."
+            )
+    return found
+
+
+def _is_near_miss(name: str) -> bool:
+    is_table = re.fullmatch(r"[^.~][^.]*(.*\.(csv|tsv|txt|xls[xm]?|ods|numbers))?", name)
+    words = re.findall("[a-z]+", name)
+    return bool(is_table and get_close_matches("overrides", words, cutoff=0.8))
 
 
 def read_overrides(
-    assignment: Assignment, students: Collection[str], codes: Collection[str]
+    assignment: Assignment, record: Record, students: Collection[str], codes: Collection[str]
 ) -> dict[str, Overrides]:
     """`students` are all who ever had a sheet or handed in, so a dropped one's rows do no harm."""
-    # A spreadsheet drops leading zeros.
     spellings: dict[str, set[str]] = defaultdict(set)
     for student in students:
-        spellings[student.casefold().lstrip("0")].add(student)
+        spellings[loosely(student)].add(student)
+    for one in assignment.roster() or ():
+        for alias in filter(None, (one.email, *one.aliases)):
+            spellings.setdefault(loosely(alias), {one.id})
     found: dict[str, Overrides] = defaultdict(Overrides)
     places: dict[tuple[str, str], str] = {}
+    offered, still_offered = record.facts(FACTS), {}
     for path in override_files(assignment.folder):
         for line, row in read_rows(path, ["id"]):
             place = f"{path}, line {line}"
             try:
                 student = _student(row["id"], students, spellings)
-                for problem, new in _row(assignment, row, codes).items():
+                cell = _cells(row)
+                # A score keeps its share when the points are edited after it was given.
+                if cell["score"] and not cell["out_of"]:
+                    problem = _problem(assignment, cell)
+                    given = f"{student} {problem} {_number('the score', cell['score'])}"
+                    still_offered[given] = offered.get(given) or _points(assignment, problem)
+                    cell["out_of"] = str(still_offered[given])
+                for problem, new in _row(assignment, cell, codes).items():
                     earlier = places.get((student, problem), "")
                     found[student].rows[problem] = _merge(found[student][problem], new, earlier)
                     if new != Override():
                         places[student, problem] = place
             except ValueError as error:
                 raise BadInput(f"{place}: {error}") from None
+    record.note_facts(FACTS, still_offered)
     return dict(found)
 
 
 def _student(typed: str, students: Collection[str], spellings: dict[str, set[str]]) -> str:
-    alike = {typed} if typed in students else spellings[typed.casefold().lstrip("0")]
+    alike = {typed} if typed in students else spellings[loosely(typed)]
     if len(alike) != 1 or not typed:
         close = suggest(typed, students)
         remedy = close if close.startswith("Did") else "Use the id that grades.csv shows."
@@ -79,14 +111,24 @@ def _student(typed: str, students: Collection[str], spellings: dict[str, set[str
     return min(alike)
 
 
-def _row(
-    assignment: Assignment, row: dict[str, str], codes: Collection[str]
-) -> dict[str, Override]:
-    for column in row.keys() - {*COLUMNS, *ALSO, ""}:
-        if (close := suggest(column, COLUMNS)).startswith("Did"):
-            raise ValueError(f"there is no column {column!r}. {close}")
-    cell = dict.fromkeys([*COLUMNS, *ALSO], "") | row
-    points = {str(i): entry.points for i, entry in enumerate(assignment.settings.entries, 1)}
+def _cells(row: Mapping[str, str]) -> dict[str, str]:
+    cell = dict.fromkeys([*COLUMNS, *ALSO, *UNREAD], "")
+    for heading, text in row.items():
+        column = re.sub("[ -]", "_", heading)
+        if column not in cell and text:
+            remedy = suggest(heading, [*COLUMNS, *ALSO, "notes"])
+            raise ValueError(f"there is no column {heading!r}. {remedy}")
+        cell[column] = text
+    return cell
+
+
+def _points(assignment: Assignment, problem: str) -> float:
+    points = [entry.points for entry in assignment.settings.entries]
+    return points[int(problem) - 1] if problem else sum(points)
+
+
+def _problem(assignment: Assignment, cell: Mapping[str, str]) -> str:
+    points = [str(i + 1) for i in range(len(assignment.settings.entries))]
     problem = cell["problem"].removesuffix(".0")
     problem = WHOLE if problem.lower() in ("all", "total") else problem
     if problem not in (*points, WHOLE):
@@ -94,6 +136,16 @@ def _row(
             f"there is no problem {problem!r}. Give a number from 1 to {len(points)}, or leave it "
             "blank for the whole homework."
         )
+    return problem
+
+
+def _row(
+    assignment: Assignment, cell: Mapping[str, str], codes: Collection[str]
+) -> dict[str, Override]:
+    problem = _problem(assignment, cell)
+    if not re.fullmatch(r"(\d{1,3}(\.0)?)?", cell["days_late"]):
+        raise ValueError(f"days_late is {cell['days_late']!r}. Write a whole number, such as 2.")
+    days = int(float(cell["days_late"])) if cell["days_late"] else None
     if cell["excused"].lower() not in (*YES, *NO):
         raise ValueError(f"excused is {cell['excused']!r}. Write yes, or leave it blank.")
     if cell["sheet"] and cell["sheet"].upper() not in codes:
@@ -109,14 +161,18 @@ def _row(
             f"the score is {cell['score']} and the comment {cell['comment']}. If that is one "
             f"number, write {cell['score']}.{cell['comment']}; if not, add a word to the comment."
         )
-    score = _score(cell["score"], cell["out_of"], points.get(problem, sum(points.values())))
+    score = _score(cell["score"], cell["out_of"], _points(assignment, problem))
     own = Override(score, cell["comment"], cell["excused"].lower() in YES)
-    whole = replace(Override() if problem else own, deadline=deadline, sheet=cell["sheet"].upper())
+    whole = replace(
+        Override() if problem else own,
+        deadline=deadline,
+        sheet=cell["sheet"].upper(),
+        days_late=days,
+    )
     return {problem: own} | {WHOLE: whole}
 
 
 def _score(typed: str, out_of: str, points: float) -> float | None:
-    """A row that says what it was marked out of keeps its share when the points are edited."""
     if not typed:
         return None
     score, most = _number("the score", typed), _number("out_of", out_of or "0") or points
@@ -149,5 +205,5 @@ def write_rows_to_mark(folder: Path, rows: Iterable[Sequence[object]]) -> Path:
     names = (f"overrides-to-mark{f'-{n}' if n > 1 else ''}.csv" for n in count(1))
     path = next(folder / name for name in names if not (folder / name).exists())
     draft = folder / ".draft"
-    draft.write_bytes(csv_bytes([(*COLUMNS, *ALSO[1:]), *rows]))
+    draft.write_bytes(csv_bytes([(*COLUMNS, "name", "out_of", "rubric"), *rows]))
     return draft.replace(path)

@@ -1,15 +1,17 @@
 """record.db: the secret, every sheet ever drawn, and every submission and result.
 
 Rows are only ever added, and the newest for a student counts, so nothing is lost. The exceptions
-are `made`, `assigned` and `unplaced`, which describe the present.
+are `made`, `assigned`, `unplaced` and `facts`, which describe the present.
 """
 
 import json
+import os
 import secrets
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +21,9 @@ from filelock import FileLock, Timeout
 from perceptutor.errors import BadInput
 
 NAME = "record.db"
-FORMAT = 1
-SCHEMA = f"""
-BEGIN;
+JOURNAL = ".written"  # digests of the files that a command wrote before it was cut short
+# Each script takes a record from one format to the next, and the first makes a new one.
+FIRST_FORMAT = """
 CREATE TABLE secret (value BLOB NOT NULL);
 -- The problems as they were set, with the numbers that everyone shares.
 CREATE TABLE editions (id INTEGER PRIMARY KEY, problems TEXT NOT NULL);
@@ -46,8 +48,18 @@ CREATE TABLE unplaced (entry TEXT PRIMARY KEY, source TEXT NOT NULL, advice TEXT
 CREATE TABLE assigned (entry TEXT PRIMARY KEY, student TEXT NOT NULL);
 -- What we last wrote, and from what: it tells ours from the instructor's, and fresh from stale.
 CREATE TABLE made (name TEXT PRIMARY KEY, stamp TEXT NOT NULL, digests TEXT NOT NULL);
-PRAGMA user_version = {FORMAT};
+INSERT INTO secret VALUES (new_secret());
 """
+MIGRATIONS = (
+    FIRST_FORMAT,
+    # What earlier rosters, worksheets and overrides said, as JSON.
+    "CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);",
+)
+FORMAT = len(MIGRATIONS)
+JSON_COLUMNS = (
+    "editions.problems", "sheets.numbers", "sheets.keys", "submissions.details", "results.result",
+    "made.digests", "facts.value",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -62,6 +74,7 @@ class StoredSheet:
 @dataclass(frozen=True)
 class Record:
     db: sqlite3.Connection
+    journal: Path
 
     def secret(self) -> bytes:
         return bytes(self.db.execute("SELECT value FROM secret").fetchone()[0])
@@ -80,6 +93,9 @@ class Record:
 
     def sheets(self) -> dict[str, StoredSheet]:
         return {sheet.student: sheet for sheet in self.all_sheets()}
+
+    def holders(self) -> list[str]:
+        return [student for (student,) in self.db.execute("SELECT DISTINCT student FROM sheets")]
 
     def add_sheet(self, sheet: StoredSheet) -> None:
         self.db.execute(
@@ -128,6 +144,23 @@ class Record:
         rows = [(entry, source, advice) for entry, advice in left.items()]
         self.db.executemany("INSERT INTO unplaced VALUES (?, ?, ?)", rows)
 
+    def facts(self, name: str) -> dict[str, Any]:
+        row = self.db.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
+        return dict(json.loads(row[0])) if row else {}
+
+    def note_facts(self, name: str, facts: Mapping[str, Any]) -> None:
+        if (text := json.dumps(facts)) != json.dumps(self.facts(name)):
+            self.db.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", (name, text))
+
+    def vouch_for(self, digest: str) -> None:
+        """Says at once that a file is ours, since `made` is committed only now and then."""
+        with self.journal.open("a") as journal:
+            journal.write(f"{digest}\n")
+
+    @cached_property
+    def vouched(self) -> set[str]:
+        return set(self.journal.read_text().split()) if self.journal.exists() else set()
+
     def made(self, name: str) -> tuple[str, dict[str, str]]:
         row = self.db.execute("SELECT stamp, digests FROM made WHERE name = ?", (name,)).fetchone()
         return (row[0], json.loads(row[1])) if row else ("", {})
@@ -142,14 +175,15 @@ def open_record(folder: Path, create: bool = False) -> Iterator[Record]:
     """The record, for one command at a time. What is not committed when it fails is rolled back."""
     path = folder / NAME
     if not create and not path.is_file():
+        refuse_if_lost(folder)
         raise BadInput(f"{folder} has no sheets yet. Run: perceptutor generate {folder}")
     with _alone(folder):
         if not path.exists():
             path.touch(mode=0o600)  # it holds every key
         try:
-            with closing(sqlite3.connect(path, timeout=60)) as db, db:
+            with _journal(folder) as journal, closing(sqlite3.connect(path, timeout=60)) as db, db:
                 _prepare(db, path)
-                yield Record(db)
+                yield Record(db, journal)
         except sqlite3.OperationalError as error:
             raise BadInput(
                 f"{path}: {error}. Free some disk space or check the folder's permissions, then "
@@ -159,6 +193,27 @@ def open_record(folder: Path, create: bool = False) -> Iterator[Record]:
             if type(error) is not sqlite3.DatabaseError:
                 raise
             raise BadInput(f"{path} is damaged ({error}). Restore it from a backup.") from None
+
+
+def refuse_if_lost(folder: Path) -> None:
+    if not (folder / NAME).exists() and any(folder.glob("handouts/*/sheet.pdf")):
+        raise BadInput(
+            f"{folder / NAME} is missing, and nothing else holds the sheets in handouts/. Restore "
+            "it from a backup. To set the same problems with new numbers, run: "
+            f"perceptutor init NEW --from {folder}"
+        )
+
+
+@contextmanager
+def _journal(folder: Path) -> Iterator[Path]:
+    """A command that finishes takes back what it added, which the record then knows."""
+    journal = folder / JOURNAL
+    size = journal.stat().st_size if journal.exists() else 0
+    yield journal
+    if size:
+        os.truncate(journal, size)
+    else:
+        journal.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -182,9 +237,13 @@ def _prepare(db: sqlite3.Connection, path: Path) -> None:
             f"{path} was written by a newer Perceptutor (format {version}; this one reads "
             f"{FORMAT}). Upgrade Perceptutor. The file has not been changed."
         )
-    if version == 0:
-        if db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
-            raise BadInput(f"{path} is not a Perceptutor record. Move it out of the folder.")
-        db.executescript(SCHEMA)
-        db.execute("INSERT INTO secret VALUES (?)", (secrets.token_bytes(32),))
-        db.commit()
+    if version == 0 and db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
+        raise BadInput(f"{path} is not a Perceptutor record. Move it out of the folder.")
+    if version < FORMAT:
+        db.create_function("new_secret", 0, lambda: secrets.token_bytes(32))
+        steps = "".join(MIGRATIONS[version:])
+        db.executescript(f"BEGIN; {steps} PRAGMA user_version = {FORMAT}; COMMIT;")
+    for column in JSON_COLUMNS:
+        query = f"SELECT rowid FROM {column.partition('.')[0]} WHERE NOT json_valid({column})"
+        if row := db.execute(query).fetchone():
+            raise sqlite3.DatabaseError(f"row {row[0]} of {column} cannot be read")

@@ -10,7 +10,7 @@ from perceptutor.errors import BadInput
 from perceptutor.platforms.known import PLATFORMS
 from perceptutor.platforms.model import Student, student
 from perceptutor.platforms.words import fold, words
-from perceptutor.tables import Table, cell, read_table
+from perceptutor.tables import Table, bare, cell, read_table, warn
 
 __all__ = ["Student", "file_name", "find_roster", "read_roster"]
 
@@ -23,9 +23,20 @@ IDS = (
     *("matriculation number", "user id", "username", "login", "login id", "netid", "identifier"),
 )
 EMAIL = ("email", "email address", "student email", "mail")
-NAME = ("name", "full name", "student name", "student")
-FIRST = ("first name", "given name", "forename", "first")
-LAST = ("last name", "surname", "family name", "last")
+NAME = (
+    *("name", "full name", "student name", "student", "student full name", "display name"),
+    *("sortable name", "learner", "participant", "vollständiger name", "nom complet", "naam"),
+    *("nombre completo", "nome completo", "imię i nazwisko", "фио", "姓名", "氏名"),
+)
+FIRST = (
+    *("first name", "given name", "given names", "forename", "first", "preferred name", "vorname"),
+    *("prénom", "nombre", "nome", "voornaam", "imię", "имя", "jméno", "ad"),
+)
+LAST = (
+    *("last name", "surname", "family name", "last", "nachname", "nom", "nom de famille"),
+    *("apellido", "apellidos", "cognome", "sobrenome", "achternaam", "nazwisko", "фамилия"),
+    *("příjmení", "soyad"),
+)
 
 
 def find_roster(folder: Path) -> Path | None:
@@ -80,10 +91,19 @@ def _fit(top: Table) -> int:
 def _plain(table: Table) -> Iterator[tuple[int, Student]]:
     email, name, first, last = (table.column(*names) for names in (EMAIL, NAME, FIRST, LAST))
     ids = [*map(table.column, IDS), email]
+    if first is not None and last is None and name is not None:  # as in Vorname, Name
+        last = name if bare(table.header[first]) == "vorname" else None
+    unused = [heading for at, heading in enumerate(table.header) if at not in ids and heading]
+    if unused and name is first is last is None:
+        warn(
+            f"{table.path} has no column of names, so the sheets show ids alone. If the names are "
+            f"under {' or '.join(unused[:5])}, change that heading to name, or to first name and "
+            "last name."
+        )
     for line, cells in table.rows:
         given = cell(cells, first) or (cell(cells, name) if last is not None else "")
         parts = f"{given} {cell(cells, last)}"
-        whole = cell(cells, name) if cell(cells, last) in cell(cells, name) else ""
+        whole = cell(cells, name) if last != name and cell(cells, last) in cell(cells, name) else ""
         known = [cell(cells, at) for at in ids]
         if ids[0] is not None and not known[0]:
             known = []  # under "id", a blank is an oversight; other kinds of id are optional

@@ -2,9 +2,9 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field, replace
 from datetime import datetime, tzinfo
 from decimal import Decimal
 from hashlib import sha256
@@ -13,12 +13,12 @@ from typing import Any
 
 from perceptutor.dates import read_deadline
 from perceptutor.errors import BadInput, suggest
-from perceptutor.grader.text import decode
 from perceptutor.own_kinds import find_kind
 from perceptutor.problems import posing
 from perceptutor.problems.kind import Option
 from perceptutor.problems.posing import BadSetting, Slot
 from perceptutor.solutions.exact import exact
+from perceptutor.tables import users_text
 
 NAME = "assignment.toml"
 MAX_BYTES = 200_000
@@ -51,6 +51,8 @@ class Entry:
     points: float
     intro: str
     typed: tuple[str, ...]  # the options and parts of the convention that were set by hand
+    given: Mapping[str, object] = field(default_factory=dict)  # as typed
+    source: int = 0  # points_from, as typed
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,7 @@ def _parse(path: Path) -> tuple[str, dict[str, Any]]:
     if path.stat().st_size > MAX_BYTES:
         raise BadInput(f"{path} is larger than the limit of {MAX_BYTES:,} bytes. Shorten it.")
     try:
-        text = decode(path.read_bytes())
+        text = users_text(path, path.read_bytes())
         # TOML insists on a time's seconds, and people leave them out.
         text = re.sub(r"(?m)^( *deadline *= *[\d-]{10}[ T]\d\d:\d\d)(?![:\d])", r"\1:00", text)
         return text, tomllib.loads(text, parse_float=Decimal)
@@ -120,6 +122,10 @@ def _parse(path: Path) -> tuple[str, dict[str, Any]]:
         ) from None
     except (ValueError, RecursionError):
         raise BadInput(f"{path} cannot be read as TOML. Save it as plain text.") from None
+
+
+def placed(folder: Path, problem: int) -> AbstractContextManager[None]:
+    return _placed(folder / NAME, _parse(folder / NAME)[0], problem)
 
 
 @contextmanager
@@ -203,4 +209,7 @@ def _entry(
             slot = replace(slot, points_from=source)
     if kind.function and any(e.slot.problem.kind.label == kind.label for e in earlier):
         raise BadSetting("function", f"{kind.function.name} is already set. Remove one of the two.")
-    return Entry(slot, float(common["points"]), common["intro"], (*options, *convention)), own_file
+    typed = (*options, *convention)
+    return Entry(
+        slot, float(common["points"]), common["intro"], typed, given or {}, source
+    ), own_file

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from perceptutor import intake
 from perceptutor.assignment import held_sheets, open_assignment
 from perceptutor.errors import BadInput, suggest
 from perceptutor.grader.text import decode
@@ -80,6 +81,7 @@ def review(folder: Path, student: str) -> Path:
             sheet=sheet,
             result=results[student],
             work=job.work,
+            trial=intake.is_trial(record),
             files={name: _text(data) for name, data in (record.files(row) if row else {}).items()},
             feedback=(folder / feedback_path(student)).read_text(encoding="utf-8"),
             solution=document(sheet, solved=True, bare=True, paper=False).html(),

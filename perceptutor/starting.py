@@ -1,13 +1,14 @@
 """A new assignment folder, and a look at one before any sheet is stored."""
 
+import shutil
 from importlib.resources import files
 from pathlib import Path
 from random import Random
 
-from perceptutor import settings
+from perceptutor import record, settings
 from perceptutor.dates import spell
 from perceptutor.errors import BadInput
-from perceptutor.generating import draw_problems, with_cases
+from perceptutor.generating import draw_problems, vet, with_cases
 from perceptutor.printing import check_fonts, typeset
 from perceptutor.problems.sheet import Item, Sheet
 from perceptutor.roster import find_roster
@@ -29,9 +30,26 @@ s003,Cleo Example,cleo@example.edu
 """
 
 
+def _refuse_if_in_use(folder: Path) -> None:
+    for name in (settings.NAME, record.NAME):
+        if (folder / name).exists():
+            raise BadInput(f"{folder / name} exists already. Edit it, or choose a new folder.")
+
+
+def init_from(folder: Path, old: Path) -> None:
+    """Copies what was set, and nothing that was drawn, handed in, corrected or sent out."""
+    _refuse_if_in_use(folder)
+    wanted = [old / settings.NAME, *settings.read_settings(old).own_files]
+    if (roster := find_roster(old)) and not find_roster(folder):
+        wanted.append(roster)
+    for path in wanted:
+        (copy := folder / path.relative_to(old)).parent.mkdir(parents=True, exist_ok=True)
+        if not copy.exists():
+            shutil.copy(path, copy)
+
+
 def init(folder: Path, topic: str) -> None:
-    if (folder / settings.NAME).exists():
-        raise BadInput(f"{folder / settings.NAME} exists already. Edit it, or choose a new folder.")
+    _refuse_if_in_use(folder)
     ready = files("perceptutor.templates").joinpath("assignments", f"{topic}.toml")
     title, _, problems = ready.read_text(encoding="utf-8").partition("\n")
     folder.mkdir(parents=True, exist_ok=True)
@@ -45,6 +63,7 @@ def preview(folder: Path) -> Path:
     current, rng = settings.read_settings(folder), Random()
     check_fonts(current)
     entries = with_cases(current.entries, rng)
+    vet(folder, entries)
     problems = draw_problems(folder, entries, rng)
     items = [Item(p, e.points, e.intro) for p, e in zip(problems, entries, strict=True)]
     due = spell(current.deadline) if current.deadline else ""

@@ -7,14 +7,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import islice
 from numbers import Number
 from pathlib import Path
 from unicodedata import normalize
 
+import click
+
 from perceptutor.errors import BadInput
-from perceptutor.grader.text import decode
+from perceptutor.grader.text import UNICODE, read_text
 
 MAX_BYTES = 100_000_000
 MAX_ROWS = 200_000
@@ -44,6 +46,22 @@ class Table:
         return {bare(heading): at for at, heading in reversed(list(enumerate(self.header)))}
 
 
+def users_text(path: Path, data: bytes) -> str:
+    """The text of an instructor's file. They are told if its encoding had to be guessed."""
+    text, encoding = read_text(data)
+    if encoding not in UNICODE:
+        warn(
+            f"{path} is not Unicode, so it was read as {encoding}. If any letters come out wrong, "
+            'save it as UTF-8 (in Excel, "CSV UTF-8") and run the command again.'
+        )
+    return text
+
+
+@cache  # a file may be read several times
+def warn(sentence: str) -> None:
+    click.echo(sentence, err=True)
+
+
 def bare(heading: str) -> str:
     return "".join(filter(str.isalnum, heading.casefold()))
 
@@ -60,9 +78,9 @@ def read_rows(path: Path, required: Sequence[str]) -> list[tuple[int, dict[str, 
     header = [name.lower() for name in table.header]
     if twice := next((name for name in header if name and header.count(name) > 1), None):
         raise BadInput(f"{path}: two columns are headed {twice}. Remove or rename one.")
-    width = max(at for at, name in enumerate(header) if name) + 1
-    for row in table.rows:
-        _check_width(path, row, width)
+    for line, cells in table.rows:
+        unheaded = [text for name, text in zip(header, cells, strict=True) if not name]
+        _check_width(path, (line, unheaded), 0)
     return [
         (line, {name: text for name, text in zip(header, cells, strict=True) if name})
         for line, cells in table.rows
@@ -163,7 +181,7 @@ def _readings(path: Path) -> list[tuple[str, Callable[[], Iterator[Row]]]]:
 
         return [("", partial(_filled, path, rows)) for rows in worksheets(path, data, MAX_BYTES)]
     try:
-        text = decode(data)
+        text = users_text(path, data)
     except ValueError:
         raise BadInput(f"{path} cannot be read as a table. Save it as CSV or .xlsx.") from None
     return [(mark, partial(_text_rows, path, text, mark)) for mark in ",;\t|"]

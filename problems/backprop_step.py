@@ -14,10 +14,9 @@ from perceptutor.problems import backprop_mistakes as mistakes
 from perceptutor.problems import drawing
 from perceptutor.problems.kind import Field, Given, Kind, Option, Problem, Values
 from perceptutor.solutions.backprop import Backprop, Backward, Forward, Weights, backward, forward
-from perceptutor.solutions.exact import Matrix, Value, Vector, each, entries, shape
+from perceptutor.solutions.exact import Matrix, Value, each, entries, shape
 from perceptutor.solutions.notation import show
 from perceptutor.solutions.rule import Write
-from perceptutor.solutions.transfer import TRANSFER
 
 WEIGHTS = ("W2", "b2", "W1", "b1")  # in the order of their updates
 MAX_SIZE, MAX_NUMBER = 5, 100
@@ -122,29 +121,13 @@ def fields(problem: Problem) -> list[Field]:
         ("loss", (), "the loss F"),
         ("s2", outputs, "layer 2's sensitivities"),
         ("s1", hidden, "layer 1's sensitivities"),
-        *((f"{name}_new", shape(problem[name]), "after the update") for name in _updated(problem)),
     ]
     digits = _digits(problem)
-    return [Field(name, size or (), about, digits=digits) for name, size, about in asked]
-
-
-def _stalls(problem: Problem, name: str, written: Value, due: Value) -> bool:
-    """Whether a line wrongly makes all that comes after it zero, which would spare the work."""
-
-    def factors(line: Vector) -> Matrix:
-        if name not in ("a1", "a2"):
-            return [line]
-        transfer = TRANSFER[problem["hidden_transfer" if name == "a1" else "output_transfer"]]
-        slopes = [transfer.slope(a) for a in line]
-        return [slopes] if name == "a1" else [slopes, _gaps(problem["t"], line)]
-
-    def least(line: Vector) -> float:
-        return min(max(abs(float(x)) for x in factor) for factor in factors(line))
-
-    if written is due or name not in ("a1", "a2", "e", "s2", "s1"):
-        return False
-    clear = CLEAR * 10.0 ** -(problem.fields[name].digits or 0)
-    return least(written) < clear and least(due) > 2 * clear
+    old = {f"{name}_new": problem[name] for name in _updated(problem)}
+    return [Field(name, size, about, digits=digits) for name, size, about in asked] + [
+        Field(name, shape(value) or (), "after the update", digits=digits, before=value)
+        for name, value in old.items()
+    ]
 
 
 def work(problem: Problem, write: Write, **swap: Any) -> tuple[Forward, Backward]:
@@ -152,12 +135,8 @@ def work(problem: Problem, write: Write, **swap: Any) -> tuple[Forward, Backward
     rule = replace(Backprop(*transfers, problem.book.loss_factor, problem["rate"]), **swap)
     old = Weights(**{name: problem[name] for name in WEIGHTS})
 
-    def carry(name: str, due: Value) -> Value:
-        written = write(name, due)
-        return due if _stalls(problem, name, written, due) else written
-
-    out = forward(rule, old, problem["p"], carry)
-    back = backward(rule, old, problem["p"], problem["t"], out, carry)
+    out = forward(rule, old, problem["p"], write)
+    back = backward(rule, old, problem["p"], problem["t"], out, write)
     for name in _updated(problem):
         write(f"{name}_new", getattr(back.new, name))
     return out, back

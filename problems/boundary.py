@@ -20,6 +20,7 @@ from perceptutor.problems.kind import (
     Solution,
     Values,
 )
+from perceptutor.problems.working import EXACT_PLACES
 from perceptutor.solutions import lines
 from perceptutor.solutions.exact import Number, Vector, dot, sign
 from perceptutor.solutions.notation import show
@@ -125,11 +126,17 @@ def work(
         write("side", side(w, b))
 
 
+def _passes_through(w: Vector, b: Number, p: Vector) -> bool:
+    """Weights may be rounded, as they must be if the student scales them to length 1."""
+    rounding = Fraction(1, 10**EXACT_PLACES) * min(1, 10 * max(map(abs, w)))
+    return sign(abs(dot(w, p) + b) - rounding * (sum(map(abs, p)) + 1) / 2) <= 0
+
+
 def judge(problem: Problem, chosen: Values) -> Judgement:
     """Any positive multiple of the key is right. W and b are each half of the work."""
     w, b, key = chosen["W"], chosen["b"], problem.design.steps
     on_line = [problem["point"], problem["other"]]
-    missed = [p for p in on_line if sign(dot(w, p) + b)]
+    missed = [p for p in on_line if not _passes_through(w, b, p)]
     facing = sign(dot(w, key.w))
     if not missed and facing > 0:
         return Judgement(1)

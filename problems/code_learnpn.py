@@ -103,6 +103,7 @@ LEARNPN = Function(
     ],
     returns=("W", "b"),
     mistakes=[*SCALING, *(m for m in LEARNP.mistakes if m.name in {c.name for c in COMMON})],
+    sizes=("S R", "S", "R", "S"),
     helpers=[HARDLIM],
     any_numbers=True,
 )

@@ -81,7 +81,9 @@ LMS = Function(
             for m in lms_mistakes.UPDATE
         ),
         ONE_PASS_ONLY,
+        mistakes.START_IGNORED,
     ],
+    sizes=("S R", "S", "Q R", "Q S", "", ""),
     any_numbers=True,
 )
 

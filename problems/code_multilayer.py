@@ -67,6 +67,7 @@ FORWARD = Function(
     [Group(title, partial(_network, *sizes), CASES) for title, sizes in NETWORKS.items()],
     returns=("a1", "a2"),
     mistakes=mistakes.FORWARD,
+    sizes=("H R", "H", "S H", "S", "R"),
     shields_callers=True,
     any_numbers=True,
 )
@@ -121,6 +122,7 @@ BACKPROP = Function(
     [Group(title, partial(_step, *sizes), CASES) for title, sizes in NETWORKS.items()],
     returns=("W1", "b1", "W2", "b2"),
     mistakes=[*mistakes.FORWARD, *mistakes.BACKWARD],
+    sizes=("H R", "H", "S H", "S", "R", "S", ""),
     helpers=[FORWARD],
     any_numbers=True,
 )

@@ -131,6 +131,8 @@ SIM = Function(
         Group("n exactly 0", partial(_layer, 2, 2, 3, ties=True)),
     ],
     mistakes=mistakes.ACTIVATION,
+    sizes=("S R", "S", "Q R"),
+    shields_callers=True,
     helpers=[HARDLIM],
     any_numbers=True,
 )
@@ -180,6 +182,8 @@ LEARNP = Function(
     ],
     returns=("W", "b"),
     mistakes=_visible_in_code(*mistakes.ACTIVATION, *mistakes.PERCEPTRON_UPDATE),
+    sizes=("S R", "S", "R", "S"),
+    shields_callers=True,
     helpers=[HARDLIM],
     any_numbers=True,
 )
@@ -266,7 +270,11 @@ TRAIN = Function(
         *mistakes.STOPPING,
         mistakes.NEVER_STOPS_EARLY,
         mistakes.NO_EPOCH_CAP,
+        mistakes.START_IGNORED,
     ],
+    counts=("epochs",),
+    sizes=("S R", "S", "Q R", "Q S", ""),
+    shields_callers=True,
     helpers=[HARDLIM, LEARNP],
     any_numbers=True,
 )

@@ -132,11 +132,6 @@ def complete(problem: Problem) -> Values:
     return {"inputs": P}
 
 
-def effort(problem: Problem, answers: Values) -> float:
-    """Decisions are easy to guess, so they count for little without sums that vary."""
-    return 1 if len(set(answers.get("sums", ()))) > 1 else 0.25
-
-
 THRESHOLD_AS_BIAS = Mistake(
     "threshold-as-bias",
     "You gave the bias and the threshold the same sign. Each is minus the other.",
@@ -210,6 +205,5 @@ KIND = Kind(
         WEIGHT_SIGN_DROPPED,
     ),
     must_show=(mistakes.STRICT_THRESHOLD, mistakes.FIRES_AT_ZERO, THRESHOLD_AS_BIAS),
-    effort=effort,
     any_numbers=True,
 )

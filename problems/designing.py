@@ -145,7 +145,7 @@ def judge_neuron(
         return Judgement(1)
     figure = plane(book, P, targets, [w], [b or 0], ringed=wrong)
     if not any(w):
-        return Judgement(0, [NO_BOUNDARY], figure=figure, effort=0.2)
+        return Judgement(0, [NO_BOUNDARY], figure=figure, trivial=True)
     q = wrong[0]
     place = f"Your neuron gets {named(wrong, book)} wrong."
     proof = (

@@ -14,7 +14,7 @@ from perceptutor.problems import drawing, mistakes, tracing
 from perceptutor.problems.figures import Curve, Plot
 from perceptutor.problems.kind import Field, Given, Kind, Mistake, Option, Problem, Solution, Values
 from perceptutor.problems.working import hidden
-from perceptutor.solutions.exact import Matrix, Number, Value, dot, entries, exact, shape
+from perceptutor.solutions.exact import Matrix, Number, Value, dot, exact, shape
 from perceptutor.solutions.rule import Rule, Write
 from perceptutor.solutions.transfer import LOW, TRANSFER, stepping
 
@@ -137,12 +137,6 @@ def complete(problem: Problem) -> Values:
     return {"b": problem.get("b", zero)} if problem["bias"] else {}
 
 
-def effort(problem: Problem, answers: Values) -> float:
-    """Outputs are easy to guess, so they count for little without net inputs that vary."""
-    nets = [value for name, value in answers.items() if name.startswith("n")]
-    return 1 if len(set(entries(nets))) > 1 else 0.25
-
-
 def _for_steps(mistake: Mistake) -> Mistake:
     def applies(problem: Problem) -> object:
         return _is_step(problem) and mistake.applies(replace(problem, book=_rule(problem).book))
@@ -242,6 +236,5 @@ KIND = Kind(
         mistakes.BIAS_LEFT_OUT,
         WEIGHTS_TRANSPOSED,
     ),
-    effort=effort,
     any_numbers=True,
 )

@@ -176,7 +176,7 @@ def judge(problem: Problem, chosen: Values) -> Judgement:
     if not found or None in found or (lines_right and named != [designing.BOUNDARY_REVERSED]):
         named = [WRONG_CODES] if lines_right else []
     credit = 0.7 if lines_right else 0.5 if named else 0.3 if any(columns) else 0
-    return Judgement(credit, notes, named, figure, effort=1 if all(map(any, W)) else 0.2)
+    return Judgement(credit, notes, named, figure, trivial=not all(map(any, W)))
 
 
 def infer(problem: Problem, answers: Values) -> Values:

@@ -4,12 +4,13 @@ import ast
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import combinations
 from random import Random
 from typing import Any, TypeAlias
 
 from perceptutor.problems.drawing import best_draw
 from perceptutor.problems.kind import Kind, Mistake, Option, Problem, Values
-from perceptutor.solutions.exact import Value, entries, exact, fast
+from perceptutor.solutions.exact import Value, entries, exact, fast, shape
 from perceptutor.solutions.textbooks import Textbook
 
 # A list reaches the student as a float array, {"list": [...]} as a Python list of such arguments,
@@ -42,11 +43,18 @@ class Function:
     # Where answers are not unique: judge(book, arguments, returned) says what is wrong, or "".
     judge: Callable[[Textbook, Arguments, Value], str] | None = None
     helpers: Sequence["Function"] = ()  # what `source` calls
-    shields_callers: bool = False  # if it is wrong, its callers are tried with a right one too
+    # If it is wrong, its callers are tried with a right one too. That puts `source` in their reach.
+    shields_callers: bool = False
+    counts: Sequence[str] = ()  # those of `returns` that may be out by one
+    # Each parameter's sizes, such as "S R". A failing call is cut down along S and Q.
+    sizes: Sequence[str] = ()
     any_numbers: bool = False  # `solve` never divides, so it can run on plain integers
 
     def parameters(self, book: Textbook) -> list[str]:
         return [parameter.arg for parameter in _definition(self.source(book)).args.args]
+
+    def whole_source(self, book: Textbook) -> str:
+        return "\n".join(function.source(book) for function in (*self.helpers, self))
 
     def starter(self, book: Textbook) -> str:
         source = self.source(book)
@@ -93,6 +101,37 @@ def cases(problem: Problem, which: str = "graded") -> list[Case]:
         for group, drawn in enumerate(problem[which])
         for arguments in drawn
     ]
+
+
+def size_of(arguments: Arguments) -> int:
+    return sum(len(str(x)) if isinstance(x, dict) else 1 for x in entries(arguments))
+
+
+@lru_cache(maxsize=1024)
+def smaller(case: Case) -> list[Case]:
+    """The case with one neuron, or with one or two patterns, the smallest first."""
+    function, book = function_of(case.problem), case.problem.book
+    letters = [sizes.split() for sizes in function.sizes]
+    lengths = {"S": 1, "Q": 1}
+    for names, argument in zip(letters, case.arguments, strict=False):
+        lengths |= dict(zip(names, shape(argument) or (), strict=True))
+    neurons, patterns = range(lengths["S"]), range(lengths["Q"])
+    cuts = [
+        [
+            _cut(a, names, {"S": S, "Q": Q})
+            for a, names in zip(case.arguments, letters, strict=False)
+        ]
+        for S in {*combinations(neurons, 1), tuple(neurons)}
+        for Q in {*combinations(patterns, 1), *combinations(patterns, 2), tuple(patterns)}
+    ]
+    kept = sorted((cut for cut in cuts if 0 < size_of(cut) < size_of(case.arguments)), key=size_of)
+    return [Case(case.problem, case.group, cut, function.solve(book, *exact(cut))) for cut in kept]
+
+
+def _cut(value: Value, letters: Sequence[str], kept: Mapping[str, Sequence[int]]) -> Value:
+    if not letters:
+        return value
+    return [_cut(value[i], letters[1:], kept) for i in kept.get(letters[0], range(len(value)))]
 
 
 def _draw_group(problem: Problem, group: Group, size: int, rng: Random) -> list[Arguments]:

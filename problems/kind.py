@@ -54,6 +54,7 @@ class Field:
     step: int | None = None  # its row in a table; its name ends in this number
     unique: bool = False  # in a design: it has one right value, whatever the student chooses
     spellings: Sequence[tuple[str, str]] = ()  # for re.sub: other fair ways to write it
+    before: Value = None  # its value on the sheet, which a student may repeat by typing "same"
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +101,7 @@ class Judgement:
     notes: Sequence[Note] = ()
     mistakes: Sequence[Mistake] = ()
     figure: Plot | None = None  # of their own answer: it is shown with hints too
-    effort: float = 1  # scales the credit for calculations, when the choice makes them trivial
+    trivial: bool = False  # the choice, such as all zeros, leaves next to nothing to calculate
     right: Sequence[str] = ()  # chosen fields that are right although the whole is not
 
 
@@ -129,8 +130,8 @@ class Kind:
     work: Callable[..., Any] = lambda problem, write, **swap: None
     mistakes: Sequence[Mistake] = ()
     must_show: Sequence[Mistake] = ()  # the instructor is told if a sheet hides one of these
-    # Scales the credit for unexplained, repeatedly wrong working: below 1 when it dodges the work.
-    effort: Callable[["Problem", Values], float] = lambda problem, answers: 1
+    # Whether wrong working dodges the work, as a table does in which the weights never move.
+    idle: Callable[["Problem", Values], bool] = lambda problem, answers: False
     judged_share: float = 0.6  # of the points, when there are calculated fields too
     any_numbers: bool = False  # `work` never divides, so it can run on plain integers
     template: str = ""  # jinja2 source; by default templates/kinds/<name>.typ.j2
@@ -178,6 +179,11 @@ class Problem:
     def judge(self) -> Callable[["Problem", Values], Judgement] | None:
         """The kind's judge, unless these options leave nothing to choose."""
         return self.kind.judge if any(field.chosen for field in self.fields.values()) else None
+
+    @property
+    def has_choice(self) -> bool:
+        """Whether a tick or a score could give an answer away, as it does a yes or no."""
+        return any(field.choices for field in self.fields.values())
 
     @cached_property
     def mistakes(self) -> list[Mistake]:

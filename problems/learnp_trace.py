@@ -143,6 +143,11 @@ def _usable(problem: Problem | None) -> Problem | None:
     trace = _screened(problem)
     if trace.passes and tracing.updates(trace.passes[-1]):
         return None
+    # Past the table, nobody could tell which way a float's noise had sent a tie.
+    unseen = list(chain(*trace.passes))[len(trace.steps) :]
+    noisy = Fraction(problem["rate"]).denominator.bit_count() > 1
+    if noisy and any(abs(n) == problem.book.band for step in unseen for n in step.n):
+        return None
     rounded = [*trace.steps, *chain(*trace.passes)] if normalised else []
     gaps = (abs(abs(n) - problem.book.band) for s in rounded for n in s.n if isinstance(n, float))
     return problem if all(gap > 0.02 for gap in gaps) else None
@@ -168,7 +173,7 @@ def _fair_and_telling(problem: Problem) -> Iterator[bool]:
     table = replace(problem, options=problem.options | {"converge": False})
     showing = [m for m in KIND.must_show if m.applies(problem)]
     yield not any(hidden(table, showing, least=2))
-    yield all(tracing.weights_reached(table, attempt(table, m)) for m in showing)
+    yield not any(tracing.stands_still(table, attempt(table, m)) for m in showing)
 
 
 def draw(problem: Problem, rng: Random) -> Values:
@@ -259,6 +264,6 @@ KIND = Kind(
             mistakes.RATE_IGNORED,
         )
     ],
-    effort=tracing.effort,
+    idle=tracing.stands_still,
     any_numbers=True,
 )

@@ -75,20 +75,15 @@ def _tame(R: Matrix) -> bool:
     return all(x.is_Rational and decimals.in_range([x.p, x.q]) for x in entries(exact(R)))
 
 
-def _worth_following(R: Matrix) -> bool:
-    """A matrix of zeros and ones would earn the later marks for no work."""
-    return (
-        not set(entries(R)) <= {0, 1}
-        and _tame(R)
-        and any(sign(x) > 0 for x in surface.eigenvalues(R))
-    )
+def _can_be_followed(R: Matrix) -> bool:
+    return _tame(R) and any(sign(x) > 0 for x in surface.eigenvalues(R))
 
 
 def work(problem: Problem, write: Write, **swap: Any) -> Fit:
     method = replace(Method(), **swap)
     Z, due, h, c = _moments(problem, method)
     R, h, c = write("R", due), write("h", h), write("c", c)
-    R = R if _worth_following(R) else due
+    R = R if _can_be_followed(R) else due
     x, inputs = method.solve(R, h), len(problem["inputs"][0])
     x = [*write("W", x[:inputs]), *(write("b", b) for b in x[inputs:])]
     mse = write("mse", expanded(method.error(c, x, h)))

@@ -231,6 +231,6 @@ KIND = Kind(
             mistakes.BIAS_NOT_UPDATED,
         ),
     ),
-    effort=tracing.effort,
+    idle=tracing.stands_still,
     any_numbers=True,
 )

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
+from functools import cache
 from itertools import product
 from random import Random
 from typing import Any
 
 from perceptutor.errors import Unsolvable
-from perceptutor.problems import design_neuron, designing, drawing, mistakes
+from perceptutor.problems import design_neuron, designing, mistakes
 from perceptutor.problems.kind import Given, Judgement, Kind, Mistake, Option, Problem, Values
 from perceptutor.solutions.exact import Matrix, Value, Vector, dot, each, entries
 from perceptutor.solutions.transfer import stepping
@@ -42,23 +43,28 @@ def _gate(problem: Problem, P: Matrix) -> Vector:
     return [problem.book.target(GATES[problem["gate"]]([x == 1 for x in p])) for p in P]
 
 
+@cache
+def _threshold_functions(inputs: int) -> list[tuple[bool, ...]]:
+    """Truth tables that are easy to design for, and in which every input matters."""
+    # Three inputs can be of unequal weight and still be done by hand.
+    weights = product((-2, -1, 1, 2) if inputs == 3 else (-1, 1), repeat=inputs)
+    rows = list(product((0, 1), repeat=inputs))
+    tables = {tuple(dot(w, p) >= dot(w, edge) for p in rows) for w in weights for edge in rows}
+    # Row q and row q ^ 2**j differ in one input only.
+    return sorted(
+        table
+        for table in tables
+        if all(any(f != table[q ^ 2**j] for q, f in enumerate(table)) for j in range(inputs))
+    )
+
+
 def draw(problem: Problem, rng: Random) -> Values:
     problem, inputs = _in_form(problem), _inputs(problem)
     P = _rows(problem, inputs)
     if problem["gate"] in GATES:
         return {"inputs": P, "targets": _gate(problem, P)}
 
-    def candidate() -> list[bool]:
-        # Three inputs can be of unequal weight and still be easy to design for by hand.
-        w = rng.choices((-2, -1, 1, 2) if inputs == 3 else (-1, 1), k=inputs)
-        threshold = dot(w, rng.choice(P))
-        return [dot(w, p) >= threshold for p in P]
-
-    def every_input_matters(fires: list[bool]) -> list[bool]:
-        # Row q and row q ^ 2**j differ in one input only.
-        return [any(f != fires[q ^ 2**j] for q, f in enumerate(fires)) for j in range(inputs)]
-
-    fires = drawing.best_draw(candidate, every_input_matters, tries=200)
+    fires = rng.choice(_threshold_functions(inputs))
     return {"inputs": P, "targets": [problem.book.target(f) for f in fires]}
 
 

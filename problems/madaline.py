@@ -39,7 +39,13 @@ def fields(problem: Problem) -> list[Field]:
         ("W", (units, inputs), digits), ("b", (units,), digits),
     ]  # fmt: skip
     return [
-        Field(f"{name}{step.k}", shape, digits=places, step=step.k)
+        Field(
+            f"{name}{step.k}",
+            shape,
+            digits=places,
+            step=step.k,
+            before=problem.given.get(name) if step.k == 1 else None,
+        )
         for step in steps
         for name, shape, places in cells
     ]
@@ -177,6 +183,6 @@ KIND = Kind(
         *(m for m in mistakes.ANY_UPDATE if m is not mistakes.ERROR_REVERSED),
     ),
     must_show=(ALL_UNITS, FIRST_UNIT, AFTER_THRESHOLD, ERROR_REVERSED, mistakes.BIAS_NOT_UPDATED),
-    effort=tracing.effort,
+    idle=tracing.stands_still,
     any_numbers=True,
 )  # fmt: skip

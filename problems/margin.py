@@ -174,7 +174,7 @@ def judge(problem: Problem, chosen: Values) -> Judgement:
         backwards = all(sign(m_q) < 0 for m_q in m)
         named = [margin_mistakes.TOUCHING] * touching + [designing.BOUNDARY_REVERSED] * backwards
         credit = designing.NEAR_MISS / 2 * len(named)
-        return Judgement(credit, [Note.for_all(text)], named, figure, effort=1 if any(w) else 0.2)
+        return Judgement(credit, [Note.for_all(text)], named, figure, trivial=not any(w))
     if problem["separator"] == "best":
         best = _margin(problem, problem.design.answers["W"], problem.design.answers.get("b", 0))[1]
         if sign(best - gamma2) > 0:
@@ -219,11 +219,6 @@ def draw(problem: Problem, rng: Random) -> Values:
     return {name: given[name] for name in keep}
 
 
-def effort(problem: Problem, answers: Values) -> float:
-    """A 0 or a 1 is its own root and its own quotient."""
-    return 0.2 if all(answers.get(name, 0) in (0, 1) for name in ("R2", "gamma2")) else 1
-
-
 KIND = Kind(
     "margin",
     "The margin and Novikoff's bound",
@@ -253,7 +248,6 @@ KIND = Kind(
     work=work,
     mistakes=margin_mistakes.MISTAKES,
     must_show=margin_mistakes.MUST_SHOW,
-    effort=effort,
     judged_share=0.35,
     any_numbers=True,
 )

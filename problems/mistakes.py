@@ -9,7 +9,7 @@ from dataclasses import replace
 from math import sqrt
 
 from perceptutor.problems.kind import Mistake, Problem
-from perceptutor.solutions.exact import Number, Value, Vector, dot, sign
+from perceptutor.solutions.exact import Number, Value, Vector, dot, each, sign
 from perceptutor.solutions.rule import Rule
 
 NO_CAP = 150  # passes after which a loop without a cap is taken never to end
@@ -199,6 +199,12 @@ WEIGHTS_NORMALISED = Mistake(
     "You rescaled the weights to length 1 after each update. This rule leaves their length alone.",
     "Add the change and go straight on to the next pattern.",
     {"move_weights": _unit_length},
+)
+START_IGNORED = Mistake(
+    "start-ignored",
+    "You start from weights of zero, and ignore the W and b that are passed in.",
+    "Delete the lines that set W and b at the top of your function.",
+    {"start": lambda weights: each(lambda x: 0, weights)},
 )
 UPDATES_DELAYED = Mistake(
     "updates-delayed",

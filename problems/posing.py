@@ -18,7 +18,7 @@ from perceptutor.solutions.textbooks import TEXTBOOKS, Textbook
 
 MAX_GIVEN = 64  # rows or columns
 REUSED = ("inputs", "targets", "classes")  # what `points_from` takes from an earlier problem
-REDRAWS = 30
+TRIES = 200  # at a sheet whose numbers turn out to make no problem
 
 
 class BadSetting(BadInput):
@@ -173,7 +173,11 @@ def pose(
 ) -> Problem:
     """A checked problem. Without `given` it has no numbers yet, and is to be drawn."""
     problem = Problem(kind, book, options(typed, kind.options))
-    return problem if given is None else completed(problem.having(_given(given, kind)))
+    return problem if given is None else with_given(problem, given)
+
+
+def with_given(problem: Problem, given: Mapping[str, object]) -> Problem:
+    return completed(problem.having(_given(given, problem.kind)))
 
 
 def draw(problem: Problem, rng: Random) -> Problem:
@@ -191,9 +195,7 @@ def reuse(problem: Problem, earlier: Problem) -> Problem:
             f"{problem.kind.name} cannot take its {', '.join(lacking) or 'numbers'} from "
             f"{earlier.kind.name}. Point to another problem, or remove points_from.",
         )
-    return completed(
-        problem.having(_given({k: each(str, v) for k, v in taken.items()}, problem.kind))
-    )
+    return with_given(problem, {key: each(str, value) for key, value in taken.items()})
 
 
 def caveats(problem: Problem) -> list[str]:
@@ -212,10 +214,9 @@ class Slot:
     points_from: int = 0  # the number of the problem whose points it takes
 
 
-def draw_sheet(slots: Sequence[Slot], rng: Random) -> list[Problem]:
+def draw_sheet(slots: Sequence[Slot], rng: Random, tries: int = TRIES) -> list[Problem]:
     """One student's problems."""
     sheet: list[Problem] = []
-    redraws = 0
     while len(sheet) < len(slots):
         slot = slots[len(sheet)]
         try:
@@ -224,9 +225,9 @@ def draw_sheet(slots: Sequence[Slot], rng: Random) -> list[Problem]:
             else:
                 sheet.append(slot.problem if slot.fixed else draw(slot.problem, rng))
         except BadInput as error:
-            # Other points may suit a problem that reuses them; nothing else is worth a retry.
-            if not (slot.points_from and isinstance(error, Unsolvable) and redraws < REDRAWS):
+            tries -= 1
+            if not (isinstance(error, Unsolvable) and tries):
                 raise BadInput(f"problem {len(sheet) + 1}: {error}") from None
-            del sheet[slot.points_from - 1 :]
-            redraws += 1
+            if slot.points_from:  # other points may suit it
+                del sheet[slot.points_from - 1 :]
     return sheet

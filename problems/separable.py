@@ -102,8 +102,11 @@ def draw(problem: Problem, rng: Random) -> Values:
             yield sum(shares) <= EASY_SHARES
             yield sum(map(bool, shares)) > 2
         else:
-            yield (found := small_separator(drawn["inputs"], _fires(problem.having(drawn)), bias))
+            fires = _fires(problem.having(drawn))
+            yield (found := small_separator(drawn["inputs"], fires, bias))
             yield found and sum(map(bool, found[0])) > 1  # no single input decides
+            # Lines through the origin are few, and a classmate's would too often fit.
+            yield not (bias and small_separator(drawn["inputs"], fires, bias=False))
 
     drawn = drawing.best_draw(candidate, tests, tries=600)
     return {"inputs": drawn["inputs"], "targets": drawn["targets"]}

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from perceptutor.errors import Unsolvable
 from perceptutor.problems.kind import Field, Given, Problem, Values
-from perceptutor.solutions.exact import Matrix, Value, Vector, entries, fast
+from perceptutor.solutions.exact import Matrix, Value, Vector, entries
 from perceptutor.solutions.rule import Rule, Step, Write, learn
 
 GIVEN = {
@@ -66,7 +66,13 @@ def table_fields(problem: Problem, columns: str, digits: int | None = None) -> l
         shapes["b"] = neurons
     whole = "ae" if "n" in columns else ""  # what comes out of a threshold is never rounded
     return [
-        Field(f"{name}{k}", shape, digits=None if name in whole else digits, step=k)
+        Field(
+            f"{name}{k}",
+            shape,
+            digits=None if name in whole else digits,
+            step=k,
+            before=problem.given.get(name) if k == 1 else None,
+        )
         for k in range(1, problem["steps"] + 1)
         for name, shape in shapes.items()
     ]
@@ -83,19 +89,14 @@ def traced(problem: Problem, rule: Rule, write: Write) -> Iterator[Step]:
     return learn(rule, *layer(problem), order, as_layer(write, is_layer(problem)))
 
 
-def weights_reached(problem: Problem, answers: Values) -> int:
-    """How many weight vectors a table holds, other than the start and zero."""
-    written = (answers.get(f"W{k}") for k in range(1, problem["steps"] + 1))
-    reached = {tuple(fast(list(entries(W)))) for W in written if W and any(entries(W))}
-    return len(reached - {tuple(fast(list(entries(problem["W"]))))})
+def stands_still(problem: Problem, answers: Values) -> bool:
+    """Whether a table's weights stay at the start, or at zero, over rows in which they move."""
+    rows = [f"W{k}" for k in range(1, problem["steps"] + 1) if f"W{k}" in answers]
 
+    def moves(table: Values) -> bool:
+        return any(any(entries(table[W])) and table[W] != problem["W"] for W in rows)
 
-def effort(problem: Problem, answers: Values) -> float:
-    """Weights that never move make every later line easy, and must not collect its credit."""
-    reached = weights_reached(problem, answers)
-    if reached > 1 or reached >= weights_reached(problem, problem.key.answers):
-        return 1
-    return 0.5 if reached else 0.2
+    return len(rows) > 1 and not moves(answers) and moves(problem.key.answers)
 
 
 def updates(steps: Sequence[Step]) -> int:

@@ -31,9 +31,12 @@ def _parity(problem: Problem, rng: Random) -> Values:
     bits = 2 if problem["task"] == "xor" else problem["bits"]
     levels, odd = [(problem.book.low, 1)] * bits, 1
     if problem["shifted"]:
-        lows = [rng.randint(-4, 0) for _ in range(bits)]
-        levels, odd = [(low, low + rng.choice((2, 4))) for low in lows], rng.randint(0, 1)
+        # Narrow gaps in many places, so that a classmate's lines seldom fall between the points.
+        lows = [rng.randint(-7, 5) for _ in range(bits)]
+        levels, odd = [(low, low + rng.randint(1, 3)) for low in lows], rng.randint(0, 1)
     patterns = list(product((0, 1), repeat=bits))
+    if problem["shifted"] and bits == 2:
+        rng.shuffle(patterns)  # two bits leave too few designs, so the working must differ too
     return {
         "inputs": [[levels[j][high] for j, high in enumerate(pattern)] for pattern in patterns],
         "targets": [problem.book.target(sum(pattern) % 2 == odd) for pattern in patterns],

@@ -157,6 +157,4 @@ def judge(problem: Problem, chosen: Values) -> Judgement:
             else "No output neuron can give the targets from your hidden layer, so begin there."
         )
         notes.append(Note.for_all(advice))
-    # Copies of one hidden neuron leave next to nothing to work out.
-    varied = credit or len({(*w, b) for w, b in zip(net.W1, net.b1, strict=True) if any(w)}) > 1
-    return Judgement(credit, notes, found, figure, effort=1 if varied else 0.2)
+    return Judgement(credit, notes, found, figure, trivial=not any(entries(net.W1)))

@@ -3,60 +3,51 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
-import sympy
-
 from perceptutor.problems.kind import Field, Mistake, Problem, Values, swapped
-from perceptutor.solutions.exact import Number, Value, entries, exact, fast, rounded, shape, sign
+from perceptutor.solutions.exact import Number, Value, entries, exact, fast, rounded, shape
 
+EXACT_PLACES = 4  # a decimal this long stands for an exact value
+NOISE = 2e-7  # of a float32, as a share of its size
 # In units of the last digit asked for. Half is the answer's own rounding; the rest allows for
 # terms that were rounded before they were added.
-ROUNDING_SLACK = 1.5
+ROUNDING_SLACK = Fraction(3, 2)
 
 
-def agreement(field: Field, typed: Value, due: Value) -> float:
-    """The share of an answer's entries that are right."""
-    if field.digits is None and typed == due:
-        return 1
-    if shape(typed) != shape(due):
-        return 0
-    right = [_same(x, y, field.digits) for x, y in zip(entries(typed), entries(due), strict=True)]
-    return sum(right) / len(right)
+def agrees(field: Field, typed: Value, due: Value) -> bool:
+    """Whether every entry of an answer is right, to the places that are asked for."""
+    if typed == due:
+        return True
+    pairs = zip(entries(typed), entries(due), strict=True)
+    return shape(typed) == shape(due) and all(_same(x, y, field.digits) for x, y in pairs)
 
 
 def _same(typed: Number, due: Number, digits: int | None) -> bool:
-    if isinstance(due, str):
+    if isinstance(due, str) or (isinstance(typed, int) and isinstance(due, int)):
         return bool(typed == due)
     if isinstance(due, float) and digits is None:
         digits = 2  # a mistake that takes a root, which the student will have rounded
-    if digits is not None:
-        with suppress(OverflowError, TypeError):  # a wild answer, carried on, leaves the floats
-            return abs(float(typed) - float(due)) <= ROUNDING_SLACK * 10.0**-digits
-        return False
-    if isinstance(typed, sympy.Expr) or isinstance(due, sympy.Expr):
-        return sign(typed - due) == 0
-    return bool(typed == due)
+    with suppress(OverflowError, TypeError):  # a wild answer, carried on, leaves the floats
+        gap, size = abs(float(typed - due)), abs(float(due))
+        if digits is not None:
+            return gap <= ROUNDING_SLACK * 10.0**-digits + size * 1e-15
+        return gap < 0.99 * 10.0**-EXACT_PLACES or (gap < size * NOISE and typed % 1 != 0)
+    return False
 
 
 def is_rough(problem: Problem, field: Field, typed: Value, due: Value) -> bool:
     """Whether an answer is the right one, rounded to two places or more but fewer than asked."""
-    if field.choices or all(x % 1 == 0 for x in entries(typed)):
+    if field.choices or not agrees(replace(field, digits=2), typed, due):
         return False
-    # A weight that was only copied from the sheet is near the new one too.
-    if typed in problem.given.values() or agreement(replace(field, digits=2), typed, due) < 1:
+    # Zeros, and a weight that was only copied from the sheet, may be near the answer by chance.
+    if not any(entries(typed)) or typed in problem.given.values():
         return False
     pairs = list(zip(entries(exact(typed)), entries(due), strict=True))
-    return any(all(x == rounded(y, d) for x, y in pairs) for d in range(2, field.digits or 17))
-
-
-def is_filler(typed: Value, due: Value) -> bool:
-    """Whether one number stands throughout a list that should vary, wrongly in several places."""
-    written, wanted = list(entries(typed)), list(entries(due))
-    return (
-        len(set(written)) == 1 < len(set(wanted))
-        and len(written) == len(wanted)
-        and sum(not _same(written[0], y, 2) for y in wanted) > 1
+    places = range(2, field.digits or EXACT_PLACES)
+    return all(
+        any(x == rounded(y, d) for d in places) or _same(x, y, field.digits) for x, y in pairs
     )
 
 
@@ -87,24 +78,26 @@ def follow(
         due[name] = value
         if name not in answers:
             return value
-        agrees = (insist or unrounded) and agreement(fields[name], answers[name], value) == 1
-        if insist and not agrees:
+        right = (insist or unrounded) and agrees(fields[name], answers[name], value)
+        if insist and not right:
             raise _Disagrees
-        return value if unrounded and agrees else answers[name]
+        return value if unrounded and right else answers[name]
 
     problem.kind.work(problem.quick.having(choices(problem, answers)), write, **swap)
     return due
 
 
-def habits(problem: Problem) -> tuple[bool, ...]:
-    """The values of `unrounded` that make a difference here."""
-    rounds = any(field.digits is not None for field in problem.fields.values())
+def habits(problem: Problem, answers: Values) -> tuple[bool, ...]:
+    """The values of `unrounded` that can make a difference here."""
+    rounds = any(field.digits is not None for field in problem.fields.values()) or any(
+        getattr(x, "denominator", 1) > 100 for x in entries(list(answers.values()))
+    )
     return (False, True) if rounds else (False,)
 
 
 def explains(problem: Problem, answers: Values, swap: Mapping[str, Any] = {}) -> bool:
     """Whether every answer follows from those before it, once these parts are swapped."""
-    for unrounded in habits(problem):
+    for unrounded in habits(problem, answers):
         # A student's own numbers can send a mistake where no key goes, such as to 1/0.
         with suppress(_Disagrees, ArithmeticError):
             follow(problem, answers, swap, insist=True, unrounded=unrounded)
@@ -118,7 +111,7 @@ def breaks(problem: Problem, answers: Values) -> list[str]:
     return [
         name
         for name, field in problem.fields.items()
-        if name in due and name in answers and agreement(field, answers[name], due[name]) < 1
+        if name in due and name in answers and not agrees(field, answers[name], due[name])
     ]
 
 
@@ -142,10 +135,11 @@ def attempt(problem: Problem, *mistakes: Mistake) -> Values:
 def hidden(problem: Problem, mistakes: Sequence[Mistake], least: int = 1) -> Iterator[Mistake]:
     """Those mistakes that break fewer than `least` fields, or look just like an earlier one."""
     seen: list[tuple[str, Values]] = []
+    key = attempt(problem) if least > 1 else {}  # a wrong step may yet land on the key's value
     for mistake in mistakes:
         if mistake.applies(problem):
             answers = attempt(problem, mistake)
             twin = any(answers == other and name != mistake.name for name, other in seen)
-            if twin or len(breaks(problem, answers)) < least:
+            if twin or sum(answers[n] != key.get(n) for n in breaks(problem, answers)) < least:
                 yield mistake
             seen.append((mistake.name, answers))

@@ -1,6 +1,8 @@
 """Reads a typed number, list or matrix. The text is parsed here and never evaluated."""
 
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
@@ -8,37 +10,21 @@ from typing import NamedTuple
 import sympy
 
 from perceptutor.solutions import roots
-from perceptutor.solutions.exact import Number, Value, each, entries, shape
+from perceptutor.solutions.dialects import MAX_NESTING, standard
+from perceptutor.solutions.exact import Number, Value, each, entries, rounded, shape
 from perceptutor.solutions.roots import MAX_DIGITS, MAX_TERMS, TOO_MANY_DIGITS, Unreadable
 
 MAX_LENGTH = 10_000  # characters in one value
-MAX_NESTING = 20  # brackets, signs, roots and powers inside one another
 MAX_STEPS = 5_000  # numbers and multiplications in one value
 
 DECIMAL_COMMA = "Write decimals with a point (0.5, not 0,5), and thousands without a comma."
 
-_PLAIN_SYMBOLS = str.maketrans(
-    {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}  # East Asian keyboards
-    | dict.fromkeys("−–—‐‑‒﹣", "-")
-    | dict.fromkeys("×·⋅∙∗", "*")
-    | dict.fromkeys("÷⁄∕", "/")
-    | dict.fromkeys("‘’′´", "'")
-    | dict.fromkeys("“”„", '"')
-    | dict.fromkeys("\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff", "")  # invisible
-    | {"ᵀ": "^T"}
-)
 _SIMPLE = r"-?[0-9]{1,12}(?:\.[0-9]{1,12})?"
 _SIMPLE_VALUE = re.compile(rf"{_SIMPLE}|\[{_SIMPLE}(?:, ?{_SIMPLE}){{0,99}}\]")
-_DECORATION = re.compile(
-    r"""(?<![^\s\[(,])'([^']*)'  # quotes, as opposed to a transpose
-    | ["`] | (?<=[\])])\.\Z
-    | \b(?:np|numpy|math|sympy|sp)\. | ,\s?dtype\s?=\s?[\w.]+
-    | (?<!\w)(?:array|matrix|tensor|(?:float|int)(?:32|64))(?=\s?\()""",
-    re.VERBOSE | re.IGNORECASE,
-)
 _TOKEN = re.compile(
     r"""[^\S\n]*+(?:
-      (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?)
+      (?P<recurring>[0-9]*+\.[0-9]*+\([0-9]++\)) | (?P<dotted>[0-9]++[·⋅∙][0-9]++)
+    | (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?)
     | (?P<transpose>\.?'|[\^.]T\b|\^\{T\})
     | (?P<root>sqrt|√) | (?P<power>\^|\*\*) | (?P<word>[^\W\d]\w*) | (?P<symbol>[\S\n]))""",
     re.VERBOSE | re.IGNORECASE,
@@ -47,24 +33,34 @@ _CLOSING = {"[": "]", "(": ")", "{": "}"}
 _ENDS_ROW = {";", "\n", "end", *_CLOSING.values()}
 
 
-def plain(text: str) -> str:
-    """The text with a keyboard's minus, times and quotes in place of typographic ones."""
-    return text if text.isascii() else text.translate(_PLAIN_SYMBOLS)
-
-
 def read_value(text: str) -> Value:
     """A sympy number, or nested lists of them. A column typed as [1; 2] is a flat list."""
     if len(text) > MAX_LENGTH:
         raise Unreadable(f"This is too long: the limit is {MAX_LENGTH:,} characters.")
-    text = plain(text).strip()
     if "," in text and re.search(r"[0-9],0[0-9]", text):
         raise Unreadable(f"A comma here seems to be part of a number. {DECIMAL_COMMA}")
     if _SIMPLE_VALUE.fullmatch(text):  # nearly every answer, so it skips the parser
         return list(map(_simple, text[1:-1].split(","))) if text[0] == "[" else _simple(text)
-    value = _Parser(_DECORATION.sub(r"\1", text).strip()).group("")
+    text = standard(text)
+    value = _parsed(text)
+    with suppress(Unreadable):  # in 1/3 = 0.33, the rounding takes nothing away
+        if "=" in text and _rounds_to(before := _parsed(text.rpartition("=")[0]), value):
+            return before
+    return value
+
+
+def _parsed(text: str) -> Value:
+    value = _Parser(text).group("")
     if len({radicand for entry in entries(value) for radicand in entry}) > 2 * MAX_TERMS:
         raise Unreadable("This has too many different square roots. Type decimals instead.")
     return each(roots.to_sympy, value)
+
+
+def _rounds_to(precise: Value, rough: Value) -> bool:
+    return shape(precise) == shape(rough) and all(
+        any(x == y or rounded(x, digits) == y for digits in range(1, 18))
+        for x, y in zip(entries(precise), entries(rough), strict=False)
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -78,15 +74,39 @@ class _Token(NamedTuple):
     spaced: bool  # there is a space before it
 
 
+def _without_working(tokens: Iterable[_Token]) -> list[_Token]:
+    """Drops each entry's name and working, which is all that comes before its last = sign."""
+    kept: list[_Token] = []
+    starts = [0]  # of the entry at each depth of brackets
+    line_before = 0
+    for token in tokens:
+        if token.kind == "=":
+            begins_line = bool(kept) and kept[-1].kind == "\n" and starts[-1] == len(kept)
+            starts[-1] = min(line_before, starts[-1]) if begins_line else starts[-1]
+            del kept[starts[-1] :]
+            continue
+        kept.append(token)
+        if token.kind in _CLOSING:
+            starts.append(len(kept))
+        elif token.kind in _CLOSING.values() and len(starts) > 1:
+            starts.pop()
+        elif token.kind in (",", ";", "\n"):
+            line_before, starts[-1] = starts[-1], len(kept)
+    return kept
+
+
 class _Parser:
     """Recursive descent, from the loosest binding to the tightest. Numbers are `roots.Sum`s."""
 
     def __init__(self, text: str) -> None:
         self.depth = self.steps = 0
-        self.tokens = [_Token("end", "", True)]  # a stack: the next token is last
-        for match in reversed(list(_TOKEN.finditer(text))):
-            kind = match["symbol"] or str(match.lastgroup)
-            self.tokens.append(_Token(kind, match[0].lstrip(), match[0][0].isspace()))
+        tokens = _without_working(
+            _Token(
+                match["symbol"] or str(match.lastgroup), match[0].lstrip(), match[0][0].isspace()
+            )
+            for match in _TOKEN.finditer(text)
+        )
+        self.tokens = [_Token("end", "", True), *reversed(tokens)]  # the next token is last
 
     @property
     def next(self) -> _Token:
@@ -205,14 +225,17 @@ class _Parser:
 
     def unexpected(self) -> Unreadable:
         kind, text = self.next.kind, self.next.text[:20]
-        if kind == "=":
-            return Unreadable("There is an extra = here. Type only the final value.")
+        if kind == "recurring":
+            return Unreadable(
+                f"{text} could be a recurring decimal or a product. Type a fraction, or add a *."
+            )
+        if kind == "dotted":
+            return Unreadable(f"{text} could be a decimal or a product. Use a point or a *.")
         if kind in _CLOSING.values() and self.depth == 0:
             return Unreadable(f"There is a {kind} with no bracket to open it.")
         if kind in _ENDS_ROW or kind == ",":
-            return Unreadable(
-                f"A number is missing {f'before a {text}' if text else 'at the end'}."
-            )
+            place = f"before a {text}" if text else "at the end"
+            return Unreadable(f"A number is missing {place}.")
         if kind == "number":
             return Unreadable(f"A comma or a sign is missing before {text}.")
         return Unreadable(

@@ -54,6 +54,7 @@ class Rule:
     learns_bias: bool = True
     batch: bool = False
     restarts: bool = False  # whether an update ends the pass
+    start: Callable[..., Value] = lambda weights: weights
     net: Callable[..., Number] = lambda w, p, b: dot(w, p) + b
     output: Callable[..., Number] = lambda book, n, b: book.step(n)
     error: Callable[..., Number] = lambda t, a, n: t - a
@@ -103,6 +104,7 @@ def learn(
 ) -> Iterator[Step]:
     """Present the patterns for ever: in turn, or cycling through the indices in `order`."""
     book, neurons, k = rule.book, range(len(W)), 0
+    W, b = rule.start((W, b))
     for epoch in count(1):
         W_used, b_used = W, b
         for place in range(len(P)):

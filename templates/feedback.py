@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from perceptutor.grader.result import Result, Status
+from perceptutor.grader.result import Result, Score, Status
 from perceptutor.grader.submission import Marked
 from perceptutor.grader.verdict import FailedCall, Mark, Verdict
 from perceptutor.problems.function import function_of
@@ -17,27 +17,48 @@ from perceptutor.templates.web import render
 LONGEST_SHOWN = 400  # characters of what a function returned
 
 
-def feedback_page(sheet: Sheet, result: Result, marked: Marked, hints: bool) -> str:
+def feedback_page(
+    sheet: Sheet,
+    result: Result,
+    marked: Marked,
+    hints: bool,
+    secret: bool = False,
+    trial: bool = False,
+) -> str:
+    """While it is `secret`, the page gives no score from which a choice could be worked out."""
     # Whoever is missing or held may still hand in, so they are shown nothing that was expected.
     shown = result.status is Status.GRADED
     verdicts = marked.verdicts if shown else [None] * len(sheet.items)
     parts = [
-        (item, score, verdict and verdict_html(item.problem, verdict, hints))
+        (item, score, verdict and verdict_html(item.problem, verdict, hints, _computed(score)))
         for item, score, verdict in zip(sheet.items, result.problems, verdicts, strict=True)
     ]
-    notes = marked.notes if shown else []
+    # Notes quote only the student's own files, and tell one who is held what to mend.
+    withheld = [str(n) for n, p in enumerate(sheet.problems, 1) if secret and p.has_choice]
     return render(
-        "feedback.html", sheet=sheet, result=result, parts=parts, notes=notes, hints=hints
+        "feedback.html",
+        sheet=sheet,
+        result=result,
+        parts=parts,
+        notes=marked.notes,
+        hints=hints,
+        withheld=withheld,
+        trial=trial,
     )
 
 
-def verdict_html(problem: Problem, verdict: Verdict, hints: bool) -> str:
-    """What is said about one problem. It needs feedback.css."""
+def _computed(score: Score) -> float:
+    return 0 if score.overridden else score.out_of
+
+
+def verdict_html(problem: Problem, verdict: Verdict, hints: bool, points: float = 0) -> str:
+    """What is said about one problem, and how its `points` add up. It needs feedback.css."""
     table = [cell for cell in verdict.cells if cell.field.step]
     return render(
         "verdict.html",
         verdict=verdict,
         hints=hints,
+        points=points,
         rows=[list(row) for _, row in groupby(table, lambda cell: cell.field.step)],
         singles=[cell for cell in verdict.cells if not cell.field.step],
         first=next((c for c in verdict.cells if c.mark is Mark.WRONG and not c.field.chosen), None),

@@ -15,6 +15,7 @@ from perceptutor.problems import catalogue
 from perceptutor.problems.function import cases, function_of
 from perceptutor.problems.kind import Field, Problem
 from perceptutor.problems.sheet import Sheet
+from perceptutor.solutions.notation import read_value, show
 
 Task: TypeAlias = dict[str, Any]  # one function and its examples, as plain data
 
@@ -63,12 +64,24 @@ def tasks(sheet: Sheet) -> list[Task]:
 
 
 def outline_line(sheet: Sheet) -> str:
-    fields = {
-        name: [field.shape, field.about, field.choices, field.optional, field.spellings]
-        for name, field in sheet.fields.items()
-    }
+    fields = {name: _form(field) for name, field in sheet.fields.items()}
     outline = [sheet.code, fields, tasks(sheet), sheet.time_limit, sheet.memory_limit]
     return f"{LABEL} {json.dumps({'sheet': outline}, separators=(',', ':')).translate(_INERT)}"
+
+
+def _form(field: Field) -> list[Any]:
+    form = [field.shape, field.about, field.choices, field.optional, field.spellings, field.step]
+    return form if field.before is None else [*form, show(field.before)]
+
+
+def _field(name: str, form: list[Any]) -> Field:
+    """Handouts that have gone out may lack the last two parts."""
+    padded: list[Any] = [*form, None, None]
+    shape, about, choices, optional, spellings, step, before = padded[:7]
+    return Field(
+        name, tuple(shape), about, tuple(choices), optional=optional, step=step,
+        spellings=spellings, before=before and read_value(before),
+    )  # fmt: skip
 
 
 def read_outline(text: str) -> Outline | None:
@@ -77,12 +90,7 @@ def read_outline(text: str) -> Outline | None:
         return None
     try:
         code, forms, found, seconds, megabytes = json.loads(line[1])["sheet"]
-        fields = {
-            name: Field(
-                name, tuple(shape), about, tuple(choices), optional=optional, spellings=spellings
-            )
-            for name, (shape, about, choices, optional, spellings) in forms.items()
-        }
+        fields = {name: _field(name, form) for name, form in forms.items()}
         return Outline(code, fields, found, float(seconds), int(megabytes))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return None

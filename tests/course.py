@@ -8,6 +8,9 @@ from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
+from click.testing import CliRunner
+
+from perceptutor.cli import main
 from perceptutor.record import open_record
 
 COMMAND = [sys.executable, "-m", "perceptutor"]
@@ -25,6 +28,13 @@ def run(*arguments, status=0, **how):
     assert "Traceback" not in done.stderr, done.stderr
     assert done.returncode == status, done.stdout + done.stderr
     return done
+
+
+def run_here(course, command, *arguments, status=0):
+    """What a command prints, when it is run in this process, which is quicker."""
+    done = CliRunner().invoke(main, [command, str(course.folder), *map(str, arguments)])
+    assert done.exit_code == status, (done.output, done.exception)
+    return done.output
 
 
 def typed(value):

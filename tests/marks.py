@@ -2,7 +2,9 @@
 
 from random import Random
 
-from perceptutor.grader.answers import read_field
+from perceptutor.grader.credit import for_design
+from perceptutor.grader.fields import read_fields
+from perceptutor.grader.verdict import Verdict
 from perceptutor.grader.written import mark_written
 from perceptutor.problems import catalogue, posing
 from perceptutor.solutions.notation import show
@@ -23,7 +25,12 @@ def mark(problem, answers):
     """The verdict on these values, typed out as the sheet asks and read back."""
     fields = problem.fields
     texts = {n: v if isinstance(v, str) else show(v, fields[n].digits) for n, v in answers.items()}
-    return mark_written(problem, {n: read_field(text, fields[n]) for n, text in texts.items()})
+    return mark_written(problem, read_fields(texts, fields))
+
+
+def worth(credit, *more, **named):
+    """A verdict that earns this much."""
+    return Verdict([for_design(credit, 1)], *more, **named)
 
 
 def names(verdict):

@@ -8,7 +8,9 @@ from typing import Any
 from perceptutor.grader.sandbox.inside.plain import DEEPEST, LARGEST_INTEGER, LONGEST_LINE
 from perceptutor.grader.sandbox.results import Outcome
 
-FAILURES = ("error", "exit", "missing", "starter", "syntax", "forbidden", "unusable")
+FAILURES = (
+    "error", "array", "parameters", "exit", "missing", "starter", "syntax", "forbidden", "unusable"
+)  # fmt: skip
 FRAME = re.compile(r' *File "<student (\d{1,6})>", line (\d{1,7})')  # as faulthandler writes it
 MOST_NOTES = 10
 
@@ -27,6 +29,7 @@ class Report:
         self.stack: list[Place] = []  # where it was when it died, innermost first
         self.outcomes: dict[str, list[Outcome]] = {name: [] for name in calls}
         self.notes: list[str] = []
+        self.causes: dict[str, dict[str, str]] = {"rebound": {}, "broken": {}}
 
     def catch_up(self) -> None:
         with open(self.path, "rb") as file:
@@ -60,6 +63,8 @@ class Report:
                 self.function = name
             case ["note", str(note)] if len(self.notes) < MOST_NOTES:
                 self.notes.append(_printable(note))
+            case ["rebound" | "broken" as cause, str(words)] if self.function:
+                self.causes[cause][self.function] = _printable(words)
             case ["memory"]:
                 self.out_of_memory = True
 

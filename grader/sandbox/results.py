@@ -1,6 +1,6 @@
 """What a sandbox is given, and what it gives back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 
@@ -15,8 +15,9 @@ class Outcome:
     """How one call ended.
 
     `value` is None, a bool, a number, a string or nested lists of them. `failure` is None or one
-    of error, timeout, memory, crash, exit, missing, starter, syntax, forbidden, unusable, and
-    skipped, which follows a call that ended the process.
+    of error, array (an array was used as one number), parameters (they do not fit the call),
+    timeout, memory, crash, exit, missing, starter, syntax, forbidden, unusable, and skipped,
+    which follows a call that ended the process.
     """
 
     value: Any = None
@@ -28,6 +29,9 @@ class Outcome:
 class Run:
     outcomes: dict[str, list[Outcome]]  # one for each call
     notes: tuple[str, ...] = ()  # on lines outside the functions that did not run
+    # By function, what may be the real cause if it fails:
+    rebound: dict[str, str] = field(default_factory=dict)  # later code changes a name that it uses
+    broken: dict[str, str] = field(default_factory=dict)  # a stray line cuts it short
 
 
 class Unconfined(Exception):

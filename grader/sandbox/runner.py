@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, Self
@@ -55,12 +54,14 @@ class Sandbox:
         *,
         replace: Mapping[str, str] = MappingProxyType({}),
         forbid: Mapping[str, Sequence[str]] = MappingProxyType({}),
+        rewind: bool = False,
     ) -> Run:
         """Calls each function with each of its argument lists, which are plain Python data.
 
         A list arrives as a fresh float array, {"list": [...]} as a list of arguments, and
         {"file": text} as the path of a file. `replace` gives the source of functions that stand in
-        for the student's, and `forbid` the modules that a function may not use.
+        for the student's, and `forbid` the modules that a function may not use. With `rewind`, a
+        function sees each name as it was where that function was defined.
         """
         if code.unreadable:
             return Run(_all(calls, Outcome(failure="syntax", message=code.unreadable)))
@@ -68,7 +69,7 @@ class Sandbox:
             raise Unconfined(self._refusal)
         try:
             runs = [
-                self._run(code, {name: calls[name] for name in names}, replace, modules)
+                self._run(code, {name: calls[name] for name in names}, replace, modules, rewind)
                 for modules, names in _groups(code, calls, forbid).items()
             ]
         except BaseException as error:
@@ -80,20 +81,31 @@ class Sandbox:
             raise
         outcomes = {name: found for run in runs for name, found in run.outcomes.items()}
         notes = tuple(dict.fromkeys(note for run in runs for note in run.notes))
-        return Run({name: outcomes[name] for name in calls}, notes[:MOST_NOTES])
+        return Run(
+            {name: outcomes[name] for name in calls},
+            notes[:MOST_NOTES],
+            rebound={name: words for run in runs for name, words in run.rebound.items()},
+            broken={name: words for run in runs for name, words in run.broken.items()},
+        )
 
     def _started(self) -> Template:
         if not self._template:
             self._template = Template(self.limits, self.private, self.trust)
             if not self.trust:
-                probe(self._template, self.private, partial(self._run, replace={}, forbidden=()))
+                probe(self._template, self.private, self._run)
         return self._template
 
     def _run(
-        self, code: Code, calls: Calls, replace: Mapping[str, str], forbidden: Sequence[str]
+        self,
+        code: Code,
+        calls: Calls,
+        replace: Mapping[str, str] = {},
+        forbidden: Sequence[str] = (),
+        rewind: bool = False,
     ) -> Run:
         outcomes: dict[str, list[Outcome]] = {}
         notes: list[str] = []
+        causes: dict[str, dict[str, str]] = {"rebound": {}, "broken": {}}
         stopped: dict[Place, str] = {}  # top-level statements that the next child leaves out
         job = {
             "filename": code.filename,
@@ -103,10 +115,13 @@ class Sandbox:
             "replace": dict(replace),
             "forbidden": list(forbidden),
             "stopped": stopped,
+            "is_notebook": code.is_notebook,
+            "rewind": rewind,
         }
         while left := {name: list(calls[name]) for name in calls if name not in outcomes}:
             report, failure, words = self._child(job | {"calls": left}, code)
             notes += report.notes
+            causes = {cause: causes[cause] | report.causes[cause] for cause in causes}
             unfinished = report.unfinished()
             outcomes |= {name: report.outcomes[name] for name in left if name not in unfinished}
             if not unfinished:
@@ -121,7 +136,7 @@ class Sandbox:
             else:
                 message = f"The code outside your functions in {code.filename} {words}"
                 outcomes |= _all(left, Outcome(None, failure, message))
-        return Run(outcomes, tuple(notes))
+        return Run(outcomes, tuple(notes), **causes)
 
     def _child(self, job: dict[str, Any], code: Code) -> tuple[Report, str, str]:
         """One child's report and, if it did not finish, the failure and the words for it."""

@@ -40,8 +40,9 @@ OTHER_SHEET = (
     "sheet and that the line “sheet = ...” has its code, then hand in again."
 )
 HELD = (
-    "A person needs to look at your work. If you handed in a photo, a PDF or a Word file in place "
-    "of answers.txt, homework.py or homework.ipynb, hand in those. Otherwise tell your instructor."
+    "A person needs to look at your work, because some of it could not be read. Only typed answers "
+    "and Python are: hand in answers.txt and homework.py, or homework.ipynb, with no photo, PDF or "
+    "Word file. Otherwise tell your instructor."
 )
 EXCUSED = "You are excused: this homework does not count for you."
 
@@ -67,17 +68,21 @@ def grade(root: Path) -> Json:
     # Problems that await a person would hold back all feedback, so they count as 0 for now.
     awaited = _awaited(assignment, job)
     rows = job.overrides.rows | {n: replace(job.overrides[n], score=0) for n in awaited}
-    hints = bool(awaited) or assignment.settings.hints or not _is_over(assignment, job, about)
+    deadlines = _deadlines(assignment, data, job)
+    # While Gradescope still takes work, a student who saw the key could hand it in.
+    secret = any(due > datetime.now(UTC) for due in (*deadlines, *_due_dates(about)))
+    hints = bool(awaited) or assignment.settings.hints or not deadlines
     private = [root / name for name in ("source", "submission", "results")]
     with marker(assignment, private) as mark:
-        graded = mark(replace(job, overrides=Overrides(rows), hints=hints))
+        graded = mark(replace(job, overrides=Overrides(rows), hints=hints, secret=secret))
     if graded.result.status is Status.EXCUSED:
         return unscored(EXCUSED)
     if graded.result.status is not Status.GRADED:
         reason = FAULT if graded.fault else OTHER_SHEET if job.doubt else HELD
         return unscored(reason, *graded.result.review)
     sheet = assignment.sheet(job.stored, student)
-    return scored(graded, sum(item.points for item in sheet.items), awaited)
+    withheld = [str(n) for n, p in enumerate(sheet.problems, 1) if secret and p.has_choice]
+    return scored(graded, sum(item.points for item in sheet.items), awaited, withheld)
 
 
 def _student(user: Json, data: Json) -> Student | None:
@@ -96,14 +101,19 @@ def _job(assignment: Assignment, data: Json, student: Student, folder: Path, abo
     work, rows = hand_in(submission), data["overrides"].get(student.id, {})
     for row in rows.values():
         if row["deadline"]:
-            extension = datetime.fromisoformat(row["deadline"])
-            row["deadline"] = extension.astimezone(assignment.settings.zone or extension.tzinfo)
+            due = datetime.fromisoformat(row["deadline"])
+            row["deadline"] = due.astimezone(assignment.settings.zone or due.tzinfo)
     overrides = Overrides({problem: Override(**row) for problem, row in rows.items()})
+    if (extension := _extension(about)) and not overrides[WHOLE].deadline:
+        later = max(extension, assignment.settings.deadline or extension)
+        overrides.rows[WHOLE] = replace(
+            overrides[WHOLE], deadline=later.astimezone(assignment.settings.zone)
+        )
     sheets = [StoredSheet(**sheet) for sheet in data["sheets"]]
-    own = {sheet.student: sheet for sheet in sheets if sheet.student in data["handouts"]}
-    stored, doubt = sheet_for(student, work, overrides, own, {s.code: s for s in sheets})
-    handed_out = data["handouts"].get(stored.student, ())
-    return Job(student, stored, work, submission.files, overrides, doubt, handed_out)
+    own = {sheet.student: sheet for sheet in sheets if sheet.student in data["holders"]}
+    redrawn = sum(sheet.student == student.id for sheet in sheets) > 1
+    stored, doubt = sheet_for(student, work, overrides, own, {s.code: s for s in sheets}, redrawn)
+    return Job(student, stored, work, submission.files, overrides, doubt)
 
 
 def _awaited(assignment: Assignment, job: Job) -> list[str]:
@@ -120,17 +130,30 @@ def _awaited(assignment: Assignment, job: Job) -> list[str]:
     ]
 
 
-def _is_over(assignment: Assignment, job: Job, about: Json) -> bool:
-    """While Gradescope still takes work, a student who saw the key could hand it in."""
-    deadline = job.overrides[WHOLE].deadline or assignment.settings.deadline
-    return bool(deadline and datetime.now(UTC) > max([deadline, *_due_dates(about)]))
+def _deadlines(assignment: Assignment, data: Json, job: Job) -> list[datetime]:
+    """Those that a key must wait for."""
+    found = [assignment.settings.deadline, job.overrides[WHOLE].deadline]
+    if assignment.shares_keys():
+        others = (rows.get(WHOLE, {}).get("deadline") for rows in data["overrides"].values())
+        found += [datetime.fromisoformat(due) for due in others if isinstance(due, str)]
+    return list(filter(None, found))
+
+
+def _date(holder: Json, name: str) -> datetime | None:
+    with suppress(LookupError, TypeError, ValueError):
+        return datetime.fromisoformat(holder["assignment"][name]).astimezone(UTC)
+    return None
 
 
 def _due_dates(about: Json) -> Iterator[datetime]:
-    for holder in (about, *about["users"]):  # a user's own dates include an extension
-        for name in ("due_date", "late_due_date"):
-            with suppress(LookupError, TypeError, ValueError):
-                yield datetime.fromisoformat(holder["assignment"][name]).astimezone(UTC)
+    holders, names = (about, *about["users"]), ("due_date", "late_due_date")
+    return filter(None, (_date(holder, name) for holder in holders for name in names))
+
+
+def _extension(about: Json) -> datetime | None:
+    """A user's own due date includes any extension that was granted on Gradescope."""
+    usual, own = _date(about, "due_date"), _date(about["users"][0], "due_date")
+    return own if usual and own and own > usual else None
 
 
 def main(root: Path) -> None:

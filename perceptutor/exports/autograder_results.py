@@ -17,17 +17,21 @@ def unscored(reason: str, *for_instructor: str) -> Json:
     return _results(0, message, [_no_total(), *_private(*for_instructor)])
 
 
-def scored(graded: Graded, out_of: float, awaited: list[str]) -> Json:
-    """The feedback page, cut into a test for each problem. A person has yet to mark `awaited`."""
+def scored(graded: Graded, out_of: float, awaited: list[str], withheld: list[str]) -> Json:
+    """The feedback page, cut into a test for each problem.
+
+    A person has yet to mark `awaited`, and the scores of `withheld` would give a choice away.
+    """
     result, page = graded.result, graded.page.partition("<main>")[2].rpartition("</main>")[0]
     opening, *parts = re.split(r"(?=<h2><span>Problem )", page)
     tests = [
-        _test(problem, html, problem.id in awaited)
+        _test(problem, html, problem.id in awaited, problem.id in withheld)
         for problem, html in zip(result.problems, parts, strict=True)
     ]
     if awaited:
         waiting = f"No total yet: a person has still to mark problem {', '.join(awaited)}."
         opening = re.sub(r'(?<=<p class="total">)[^<]*', waiting, opening)
+    if awaited or withheld:
         tests.append(_no_total())
     total, text = result.score or 0, plain_text(opening)
     if result.out_of and result.out_of != round(out_of, 6):  # Gradescope has one maximum for all
@@ -36,13 +40,13 @@ def scored(graded: Graded, out_of: float, awaited: list[str]) -> Json:
     return _results(total, text, [*tests, *_private(*result.review)])
 
 
-def _test(problem: Score, html: str, awaited: bool) -> Json:
+def _test(problem: Score, html: str, awaited: bool, withheld: bool) -> Json:
     heading, _, body = html.removeprefix("<h2>").partition("</h2>")
     name = plain_text(heading.partition("<small>")[0]).strip()
     if awaited:
         return _text(name, "A person will mark this problem.")
     test = _text(name if problem.out_of else f"{name} (not counted)", plain_text(body))
-    if problem.score is None or not problem.out_of:
+    if withheld or problem.score is None or not problem.out_of:
         return test
     status = "passed" if problem.score == problem.out_of else "failed"
     return test | {"score": problem.score, "max_score": problem.out_of, "status": status}
@@ -50,8 +54,8 @@ def _test(problem: Score, html: str, awaited: bool) -> Json:
 
 def _no_total() -> Json:
     """While any test awaits publication, Gradescope shows students no total."""
-    note = "The total is a placeholder until a person has dealt with this submission."
-    return _text("Not fully graded", note, "after_published")
+    note = "The total is hidden while it is a placeholder, or while it would give an answer away."
+    return _text("No total yet", note, "after_published")
 
 
 def _private(*sentences: str) -> list[Json]:

@@ -22,7 +22,6 @@ from perceptutor.grading import plan
 from perceptutor.own_kinds import find_kind
 from perceptutor.platforms.archives import zip_chunks
 from perceptutor.record import Record
-from perceptutor.roster import file_name
 from perceptutor.templates.web import render, score
 
 # What grading imports. Gradescope's image has no time zones, hence tzdata.
@@ -59,7 +58,7 @@ def _class(assignment: Assignment, record: Record) -> dict[str, object]:
     return {
         "editions": assignment.editions,
         "sheets": [asdict(replace(sheet, keys={})) for sheet in record.all_sheets()],
-        "handouts": {h: [*record.made(f"handouts/{file_name(h)}")[1].values()] for h in holders},
+        "holders": holders,
         "students": [[one.id, one.email, one.aliases] for one in assignment.roster() or ()],
         "overrides": {
             job.student.id: asdict(job.overrides)["rows"] for _, job in plan(assignment, record)

@@ -50,6 +50,6 @@ def for_moodle(assignment: Assignment, record: Record, choices: Choices) -> Expo
 
     return {"sheets.zip": moodle_sheets(worksheet, students, handout)}, [
         *warnings,
-        "In Moodle, upload sheets.zip with Upload multiple feedback files in a zip. Students find "
+        "In Moodle, upload sheets.zip with Upload feedback files in a zip. Students find "
         "their files under Feedback.",
     ]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterator
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import TypeAlias
 
@@ -15,7 +14,6 @@ from perceptutor.grader.result import Result, Status
 from perceptutor.grading import feedback_path, plan
 from perceptutor.marking import Job
 from perceptutor.outputs import Content
-from perceptutor.overrides import WHOLE
 from perceptutor.platforms.model import some
 from perceptutor.printing import write_documents
 from perceptutor.record import Record
@@ -65,7 +63,7 @@ def _add_returns(
 ) -> list[str]:
     """Adds feedback and solutions. Returns what to tell the instructor."""
     report = current_report(assignment, record, choices)
-    said = report.changes()
+    said = [*report.changes(), *report.warnings]
     if choices.solutions:
         said += write_documents(assignment, record, "solutions")
     holder_of = {stored.code: holder.id for stored, holder in held_sheets(assignment, record)}
@@ -73,9 +71,6 @@ def _add_returns(
     for (_, job), result in zip(plan(assignment, record), report.results, strict=True):
         student, holder = job.student, holder_of.get(result.sheet, "")
         sections = pages.setdefault(student, {})  # where sheets are anonymous, a page of their own
-        if _has_time_left(job):
-            withheld.setdefault("Nothing returned during an extension", []).append(student.id)
-            continue
         if choices.feedback:  # for those who have no score, it says only why
             sections["Feedback"] = {"feedback.html": assignment.folder / feedback_path(student.id)}
         if not choices.solutions:
@@ -91,12 +86,9 @@ def _add_returns(
     return said + [f"{reason}: {some(ids, 20)}." for reason, ids in withheld.items()]
 
 
-def _has_time_left(job: Job) -> bool:
-    extension = job.overrides[WHOLE].deadline
-    return bool(extension and extension > datetime.now(UTC))
-
-
 def _no_solution(assignment: Assignment, job: Job, result: Result, holder: str) -> str:
+    if job.secret:
+        return "until the deadline and the extensions end"
     if not job.work:  # even with a score from overrides.csv, they may still hand in
         return "with nothing handed in"
     if result.status is not Status.GRADED:

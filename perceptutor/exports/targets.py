@@ -8,7 +8,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TypeAlias, cast
 
-from perceptutor import intake
+from perceptutor import intake, worksheets
 from perceptutor.assignment import Assignment, open_assignment
 from perceptutor.errors import BadInput
 from perceptutor.grading import Report, feedback_path, grade_class
@@ -30,6 +30,7 @@ class Choices:
     solutions: bool
     url: str
     trust_code: bool
+    out_of: float | None = None
 
 
 Exporter: TypeAlias = Callable[[Assignment, Record, Choices], Exported]
@@ -41,12 +42,20 @@ def current_report(assignment: Assignment, record: Record, choices: Choices) -> 
         raise BadInput(
             f"Nothing has been graded yet. Run: perceptutor grade {assignment.folder} SUBMISSIONS"
         )
-    return grade_class(assignment, record, trust=choices.trust_code)
+    report = grade_class(assignment, record, trust=choices.trust_code)
+    if intake.is_trial(record):
+        raise BadInput(
+            "What was graded is a trial on our own files, and a trial is never exported. First "
+            f"grade the students' work: perceptutor grade {assignment.folder} SUBMISSIONS"
+        )
+    return report
 
 
 def grades(platform: str, assignment: Assignment, record: Record, choices: Choices) -> Exported:
-    folder, handed_in = assignment.folder, intake.latest(record)
+    if platform == "moodle" and choices.file:
+        worksheets.take_in(assignment, record, choices.file)
     report = current_report(assignment, record, choices)
+    folder, handed_in = assignment.folder, intake.latest(record)
     students = {student.id: student for student in assignment.roster() or ()}
 
     def page(student: str) -> str:
@@ -65,9 +74,10 @@ def grades(platform: str, assignment: Assignment, record: Record, choices: Choic
     ]  # fmt: skip
     title, out_of = assignment.settings.title, sum(e.points for e in assignment.settings.entries)
     template = choices.file or find_roster(folder)
-    files, said = export_grades(platform, title, out_of, returns, template, choices.column)
-    trial = "Do not upload these: they are a trial's scores, not the students'."
-    return files, [*report.changes(), *said, *[trial] * intake.is_trial(record)]
+    files, said = export_grades(
+        platform, title, out_of, returns, template, choices.column, choices.out_of
+    )
+    return files, [*report.changes(), *report.warnings, *said]
 
 
 def _lazily(name: str) -> Exporter:

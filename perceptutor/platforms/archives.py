@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from time import mktime
 from typing import IO
 from unicodedata import normalize
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
@@ -33,6 +34,7 @@ class Member:
     size: int
     open: Callable[[], IO[bytes]]
     refusal: str = ""  # why it must not be read
+    saved: float = 0  # when it was last changed, in seconds; 0 if that is not known
 
     def read(self) -> bytes:
         if self.refusal:
@@ -81,12 +83,14 @@ def open_members(path: Path) -> Iterator[list[Member]]:
 def file_member(path: Path, name: str) -> Member:
     status = path.lstat()
     refusal = "" if stat.S_ISREG(status.st_mode) else LINK
-    return _member(name, status.st_size, lambda: path.open("rb"), refusal)
+    return _member(name, status.st_size, lambda: path.open("rb"), refusal, status.st_mtime)
 
 
 def zip_members(archive: ZipFile) -> list[Member]:
     return _tidy(
-        _member(_name(info), info.file_size, partial(archive.open, info), _refusal(info))
+        _member(
+            _name(info), info.file_size, partial(archive.open, info), _refusal(info), _saved(info)
+        )
         for info in archive.infolist()
         if not info.filename.endswith(("/", "\\"))
     )
@@ -138,14 +142,16 @@ def _walk(root: Path) -> Iterator[Member]:
             yield _member(name, 0, io.BytesIO, f"cannot be read: {error.strerror}")
 
 
-def _member(name: str, size: int, opener: Callable[[], IO[bytes]], refusal: str) -> Member:
+def _member(
+    name: str, size: int, opener: Callable[[], IO[bytes]], refusal: str, saved: float = 0
+) -> Member:
     name = normalize("NFC", name.encode(errors="replace").decode()).replace("\\", "/")
     name = re.sub(r"[\x00-\x1f\x7f-\x9f]", "_", re.sub("^[A-Za-z]:/", "", name))
     parts = [part for part in name.split("/") if part not in ("", ".")]
     if ".." in parts:
         refusal = "has a name that leads out of its folder"
     path = "/".join("__" if part == ".." else part[:255] for part in parts) or "_"
-    return Member(path, size, opener, refusal)
+    return Member(path, size, opener, refusal, saved)
 
 
 def _tidy(members: Iterable[Member]) -> list[Member]:
@@ -167,6 +173,10 @@ def _name(info: ZipInfo) -> str:
         with suppress(UnicodeError):
             return info.filename.encode("cp437").decode()
     return info.filename
+
+
+def _saved(info: ZipInfo) -> float:
+    return mktime((*info.date_time, 0, 0, -1))
 
 
 def _refusal(info: ZipInfo) -> str:

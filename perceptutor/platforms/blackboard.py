@@ -54,12 +54,16 @@ def labels(folder: Folder) -> dict[str, Label]:
         and "_" in found["owner"]
         and ("_attempt_" in found.string or _receipt(found) in folder)
     ]
+    receipts = {found.string: _text(folder[found.string]) for found in entries if not found["file"]}
     people = {
         found["owner"]: person
         for found in entries
-        if not found["file"] and (person := _person(found["owner"], folder[found.string]))
+        if (person := _person(found["owner"], receipts.get(found.string, "")))
     }
-    return {found.string: _label(found, people.get(found["owner"])) for found in entries}
+    return {
+        found.string: _label(found, people.get(found["owner"]), receipts.get(found.string, ""))
+        for found in entries
+    }
 
 
 def columns(table: Table) -> list[Column]:
@@ -113,17 +117,25 @@ def _receipt(found: re.Match[str]) -> str:
     return f"{found.string[: found.end('time')]}.txt"
 
 
-def _person(owner: str, receipt: list[Member]) -> tuple[str, str] | None:
-    """The name and username in a receipt, which begins "Name: Mara Quill (mquill)"."""
+def _text(receipt: list[Member]) -> str:
     with suppress(*DAMAGE):
-        text = decode(receipt[0].read()) if receipt and receipt[0].size < 1_000_000 else ""
-        found = re.match(r"[^:\n]*: (.*) \((\S+)\)\s*$", text[:500], re.M)
-        if found and owner.endswith(f"_{found[2]}"):
-            return found[1], found[2]
-    return None
+        return decode(receipt[0].read()) if receipt and receipt[0].size < 1_000_000 else ""
+    return ""
 
 
-def _label(found: re.Match[str], person: tuple[str, str] | None) -> Label:
+def _person(owner: str, receipt: str) -> tuple[str, str] | None:
+    """The name and username in a receipt, which begins "Name: Mara Quill (mquill)"."""
+    found = re.match(r"[^:\n]*: (.*) \((\S+)\)\s*$", receipt[:500], re.M)
+    return (found[1], found[2]) if found and owner.endswith(f"_{found[2]}") else None
+
+
+def _text_box(receipt: str) -> bytes:
+    """The receipt's "Submission Field:", unless it only says that nothing was typed."""
+    _, typed, *_ = *re.split(r"\n\n[^\W\d][^\n:=<]*:\n", receipt), ""
+    return typed.encode() if re.search("[<=]", typed) else b""
+
+
+def _label(found: re.Match[str], person: tuple[str, str] | None, receipt: str) -> Label:
     # Titles and usernames both hold underscores, so without a receipt any tail may be the username.
     pieces = found["owner"].split("_")
     tails = tuple("_".join(pieces[at:]) for at in range(1, len(pieces)))
@@ -133,7 +145,13 @@ def _label(found: re.Match[str], person: tuple[str, str] | None) -> Label:
         submitted = datetime.strptime(found["time"], "%Y-%m-%d-%H-%M-%S")
     handle = ids[0] if len(ids) == 1 else found["owner"]
     return Label(
-        handle, name, ids, file=found["file"] or "", attempt=found["time"], submitted=submitted
+        handle,
+        name,
+        ids,
+        file=found["file"] or "",
+        attempt=found["time"],
+        submitted=submitted,
+        text_box=_text_box(receipt),
     )
 
 

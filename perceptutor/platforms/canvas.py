@@ -107,6 +107,7 @@ def _label(found: re.Match[str]) -> Label:
         lasting=True,
         file=found["file"] or found["page"],
         late=bool(found["late"]),
+        serial=int(found["attachment"] or 0),
     )
 
 

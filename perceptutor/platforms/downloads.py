@@ -155,8 +155,8 @@ def _how_to_assign(entry: Entry, suspects: list[frozenset[str]], wanted: str | N
     quoted = shlex.quote(option) if re.search(r'["$`\\!]', option) else f'"{option}"'
     return (
         f"{entry.name} {whose}. To say whose it is, grade again with --assign {quoted}, "
-        "or leave out the ID if it is nobody's."
-    )
+        f"or leave out the ID if it is nobody's. {entry.label.advice}"
+    ).strip()
 
 
 def _load(entries: list[Entry], doubts: Mapping[str, str]) -> Submission:
@@ -192,4 +192,5 @@ def _load(entries: list[Entry], doubts: Mapping[str, str]) -> Submission:
         origin=tuple(entry.name for entry in latest),
         trouble=" ".join(filter(None, [*troubles, work.trouble])),
         notes=tuple(notes if earlier else ()),
+        saved=work.saved,
     )

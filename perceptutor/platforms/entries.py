@@ -1,5 +1,6 @@
 """Finding the entries of a download: the files or folders that each belong to one person."""
 
+import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -38,6 +39,8 @@ class Entry:
 
     def files(self) -> list[Member]:
         """The files under the student's own names for them."""
+        if typed := self.label.text_box:
+            return [Member("text.html", len(typed), lambda: io.BytesIO(typed))]
         if self.label.file == "":
             return []
         name = self.label.file or self.name

@@ -19,11 +19,12 @@ from perceptutor.platforms.model import (
     Mark,
     Platform,
     Return,
+    Standing,
     Student,
     number,
     some,
 )
-from perceptutor.platforms.moodle import MOODLE, folder_name
+from perceptutor.platforms.moodle import MOODLE, folder_name, standings
 from perceptutor.platforms.words import fold
 from perceptutor.tables import Table, read_table
 
@@ -37,6 +38,7 @@ def export_grades(
     returns: Sequence[Return],
     template: Path | None,
     column: str | None = None,
+    maximum: float | None = None,
 ) -> tuple[Files, list[str]]:
     """The files to upload, and what to tell the instructor. `template` is a gradebook export."""
     if platform not in PLATFORMS:
@@ -44,7 +46,12 @@ def export_grades(
     target = PLATFORMS[platform]
     table = _gradebook(target, template)
     chosen = _column(target, table, title, column)
-    maximum = number(chosen.maximum) or out_of
+    if not (maximum := maximum or number(chosen.maximum)):
+        raise BadInput(
+            f'{table.path} does not give the points possible for "{chosen.title}", so the scores '
+            f"cannot be scaled. {target.gradebook}, and name that file last in this command; or "
+            f"say what the column is out of, as in --out-of {out_of:g}."
+        )
     written = [chosen.maximum, *(cells[chosen.at] for _, cells in table.rows)]
     decimal = "," if any(re.fullmatch(r"\d+,\d+", text) for text in written) else "."
     origins = {result.student.id: result.origin for result in returns}
@@ -91,6 +98,15 @@ def moodle_sheets(
         for one in students
         for name, content in handout(one).items()
     )
+
+
+def moodle_standings(path: Path, students: Sequence[Student]) -> dict[str, Standing]:
+    """Nothing, unless the file is a grading worksheet."""
+    table = read_table(path, lambda top: 1 + MOODLE.recognises(top), ["id"])
+    if not (MOODLE.recognises(table) and table.rows):
+        return {}
+    rows = _rows(MOODLE, table, students, {})
+    return standings(table, {one: cells for one, (cells, _) in rows.items()})
 
 
 def _gradebook(platform: Platform, template: Path | None) -> Table:

@@ -35,6 +35,19 @@ class Label:
     attempt: str = ""
     submitted: datetime | None = None
     late: bool | None = None
+    serial: int = 0  # larger for a later upload
+    text_box: bytes = b""  # what the student typed into the platform, if this entry holds it
+    advice: str = ""  # if it matches nobody
+
+
+@dataclass(frozen=True)
+class Standing:
+    """What a gradebook says of one student's submission."""
+
+    days_late: int | None = None
+    extension: str = ""  # until when, in the gradebook's words
+    draft: bool = False
+    unclear: str = ""  # words that may speak of lateness, in a language that we cannot read
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,9 @@ Moodle translates every heading, so the worksheet's columns are found by what th
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from statistics import mode
 
 from perceptutor.errors import BadInput
 from perceptutor.platforms.archives import Folder, zip_chunks
@@ -14,6 +16,7 @@ from perceptutor.platforms.model import (
     Label,
     Mark,
     Platform,
+    Standing,
     Student,
     account_number,
     student,
@@ -23,6 +26,14 @@ from perceptutor.tables import Table, cell, csv_text
 ENTRY = re.compile(r"(?P<name>.*?)_(?P<number>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)")
 IDENTIFIER = re.compile(r"\D+(\d+)")
 MOMENT = re.compile(r"-|(?=.*\d{4})(?=.*\d[:.h] ?\d\d)[^<>]{10,80}")
+LATE = re.compile(r"(?:(?P<days>\d+) days? )?(?:\d+ (?:hour|min|sec)s? )*late")
+ANONYMOUS = (
+    "The download is anonymous. In Moodle, choose Reveal student identities and download it again."
+)
+BY_GROUP = (
+    "If that is the name of a group, it cannot be matched: each student has their own sheet, so "
+    "turn off Students submit in groups."
+)
 
 
 def recognises(table: Table) -> bool:
@@ -58,15 +69,47 @@ def labels(folder: Folder) -> dict[str, Label]:
     # Blind marking calls everyone "Participant", in the teacher's language.
     names, numbers = ({found[part] for found in entries} for part in ("name", "number"))
     blind = len(names) == 1 and len(numbers) > 3
+    return {found.string: _label(found, blind) for found in entries}
+
+
+def _label(found: re.Match[str], blind: bool) -> Label:
+    anonymous = blind or found["name"].strip() == "Participant"
+    return Label(
+        handle=f"{found['name']}_{found['number']}",
+        name="" if anonymous else found["name"],
+        account=f"moodle:{found['number']}",
+        file=found["file"] or None,
+        advice=ANONYMOUS if anonymous else BY_GROUP,
+    )
+
+
+def standings(table: Table, rows: Mapping[str, list[str]]) -> dict[str, Standing]:
+    submitted = slice(_maximum(table), _modified(table))
+    # Only a user override makes a column of due dates, and gives some students another.
+    due = table.column("Due date")
+    usual = mode(cell(cells, due) for _, cells in table.rows)
     return {
-        found.string: Label(
-            handle=f"{found['name']}_{found['number']}",
-            name="" if blind or found["name"].strip() == "Participant" else found["name"],
-            account=f"moodle:{found['number']}",
-            file=found["file"] or None,
+        one: _standing(
+            table, cells, submitted, "" if cell(cells, due) == usual else cell(cells, due)
         )
-        for found in entries
+        for one, cells in rows.items()
     }
+
+
+def _standing(table: Table, cells: list[str], submitted: slice, extension: str) -> Standing:
+    """From a Status such as "Submitted for grading - 1 day 2 hours late - Graded"."""
+    status = cell(cells, table.column("Status")) or next((c for c in cells if " - " in c), "")
+    has_work = any(MOMENT.fullmatch(c) and c != "-" for c in cells[submitted])
+    days_late, unclear = (0 if has_work else None), ""
+    for part in status.split(" - "):
+        if re.search(r"\d{4}", part):
+            extension = part.partition(": ")[2] or part
+        elif late := LATE.fullmatch(part):
+            # As with our own deadlines, the minute in which it falls is still in time.
+            days_late = int(late["days"] or 0) + 1 if re.search("day|hour|min", part) else 0
+        elif re.search(r"\d", part) and has_work:
+            days_late, unclear = None, part
+    return Standing(days_late, extension, status.startswith("Draft"), unclear)
 
 
 def columns(table: Table) -> list[Column]:
@@ -86,7 +129,12 @@ def upload(table: Table, column: Column, marks: list[Mark]) -> tuple[Files, list
     needed.discard(table.column("Feedback comments"))
     kept = [at for at in range(len(table.header)) if at in needed]
     rows = [[table.header[at] for at in kept]]
-    rows += [[mark.grade if at == column.at else mark.cells[at] for at in kept] for mark in marks]
+    # Moodle skips a student whose grade changed after the time in this cell. It cannot read back
+    # its own wording of it in another language or time zone, but it reads ISO 8601.
+    downloaded = datetime.fromtimestamp(table.path.stat().st_mtime).astimezone()
+    for mark in marks:
+        ours = {column.at: mark.grade, _modified(table): downloaded.isoformat(timespec="seconds")}
+        rows.append([ours.get(at, mark.cells[at]) for at in kept])
     feedback = (
         (f"{folder_name(mark.listed)}/feedback.html", mark.result.feedback_html().encode())
         for mark in marks
@@ -95,7 +143,7 @@ def upload(table: Table, column: Column, marks: list[Mark]) -> tuple[Files, list
         "In Moodle, first upload grades.csv with Upload grading worksheet. Moodle skips students "
         f"whose grade or feedback changed after {table.path.name} was downloaded; if it does, "
         "export again from a fresh worksheet.",
-        "Then upload feedback.zip with Upload multiple feedback files in a zip.",
+        "Then upload feedback.zip with Upload feedback files in a zip.",
     ]
 
 

@@ -2,40 +2,31 @@
 
 import io
 import posixpath
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from html import unescape
 from zipfile import ZipFile
 
 from perceptutor.platforms.archives import DAMAGE, Member, is_zip, zip_members
 
 WORK = (".txt", ".py", ".ipynb")
 MB = 1_000_000
-MAX_WORK_FILE = 20 * MB  # a notebook keeps its pictures
-MAX_OTHER_FILE = 1 * MB  # anything bigger is data, not a renamed answers file
+MAX_FILE = 20 * MB  # a notebook keeps its pictures
 MAX_TOTAL = 100 * MB
 MAX_FILES = 2_000
 MAX_ZIP_DEPTH = 3
-UNREADABLE = re.compile(
-    r".*\.(jpe?g|png|gif|bmp|tiff?|hei[cf]|webp|svg|pdf|docx?|odt|pages|xlsx?|ods|numbers|pptx?"
-    r"|mp[34]|mov|rar|7z|tar|t?gz|html?|np[yz]|mat|pkl)",
-    re.I,
-)
-SHEETS = ("sheet.pdf", "sheet.html")  # read, to see whether they come back written on
-TEXT_BOX = ("text.html", "onlinetext.html")  # what was typed into Canvas or Moodle
 
 
 @dataclass(frozen=True)
 class Submission:
-    files: dict[str, bytes]  # by the student's own names; empty where we could never read it
+    files: dict[str, bytes]  # by the student's own names; empty where one is too large to keep
     submitted: datetime | None = None  # naive where the download gives no zone
     late: bool | None = None  # where the download says only whether
     origin: tuple[str, ...] = ()  # the entries' names in the download
     trouble: str = ""  # why a person must look
     notes: tuple[str, ...] = ()
     doubted: tuple[str, ...] = ()  # with no work of their own, the entries that may be theirs
+    saved: dict[str, float] = field(default_factory=dict)  # when each file was last changed
 
 
 def gather(members: Iterable[Member]) -> Submission:
@@ -44,7 +35,7 @@ def gather(members: Iterable[Member]) -> Submission:
         reader.add_all(members, depth=0)
     except _PastLimit as limit:
         reader.troubles.insert(0, f"The work {limit}. Remove what is not needed and grade again.")
-    return Submission(reader.files, trouble=" ".join(reader.troubles[:3]))
+    return Submission(reader.files, trouble=" ".join(reader.troubles[:3]), saved=reader.saved)
 
 
 class _PastLimit(Exception):
@@ -54,6 +45,7 @@ class _PastLimit(Exception):
 @dataclass
 class _Reader:
     files: dict[str, bytes] = field(default_factory=dict)
+    saved: dict[str, float] = field(default_factory=dict)
     troubles: list[str] = field(default_factory=list)
     bytes_read: int = 0
     files_seen: int = 0
@@ -79,17 +71,13 @@ class _Reader:
             moved = (replace(one, path=posixpath.join(folder, one.path)) for one in inner)
             self.add_all(moved, depth + 1)
         elif name.lower().endswith(WORK):
-            if member.size > MAX_WORK_FILE:
-                self.refuse(member, f"is over {MAX_WORK_FILE // MB} MB")
+            if member.size > MAX_FILE:
+                self.refuse(member, f"is over {MAX_FILE // MB} MB")
             else:
-                self.keep(member.path, self.read(member))
-        elif member.size > MAX_OTHER_FILE:
-            self.keep(member.path, b"")
-        elif name in TEXT_BOX and (answers := _typed_answers(self.read(member))):
-            self.keep(member.path.removesuffix("html") + "txt", answers)
-        else:
-            skipped = UNREADABLE.fullmatch(name) and name not in SHEETS
-            self.keep(member.path, b"" if skipped else self.read(member))
+                self.keep(member, self.read(member))
+        else:  # photos and data are kept while there is room, and listed in any case
+            fits = member.size <= min(MAX_FILE, MAX_TOTAL // 2 - self.bytes_read)
+            self.keep(member, self.read(member) if fits else b"")
 
     def read(self, member: Member) -> bytes:
         self.bytes_read += member.size
@@ -97,7 +85,9 @@ class _Reader:
             raise _PastLimit(f"unpacks to over {MAX_TOTAL // MB} MB")
         return member.read()
 
-    def keep(self, path: str, content: bytes) -> None:
+    def keep(self, member: Member, content: bytes) -> None:
+        path = member.path
+        self.saved.setdefault(path, member.saved)
         if self.files.setdefault(path, content) != content:
             self.files[f"another-{self.files_seen}/{path}"] = content
             if path.lower().endswith(WORK):
@@ -108,12 +98,3 @@ class _Reader:
     def refuse(self, member: Member, reason: str) -> None:
         self.files.setdefault(member.path, b"")
         self.troubles.append(f"{member.path} {reason}. Replace or remove it and grade again.")
-
-
-def _typed_answers(page: bytes) -> bytes:
-    """The text of a page from a platform's text box, if answers were typed there."""
-    html = page.decode(errors="replace")
-    html = re.sub(r"</?(br|p|div|li|tr|pre|h\d|title)\b[^<>]*>", "\n", html, flags=re.I)
-    text = unescape(re.sub(r"<[^<>]*>", "", html)).replace("\xa0", " ")
-    start = re.search(r"^[ \t]*(sheet|\d+\.\w+)[ \t]*=", text, re.M | re.I)
-    return text[start.start() :].encode() if start else b""

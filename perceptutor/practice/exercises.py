@@ -9,7 +9,7 @@ from random import Random
 from time import thread_time
 
 from perceptutor.errors import BadInput, Unsolvable
-from perceptutor.grader.answers import read_field
+from perceptutor.grader.fields import read_fields
 from perceptutor.grader.verdict import Verdict
 from perceptutor.grader.written import mark_written
 from perceptutor.problems import catalogue, posing
@@ -56,8 +56,8 @@ def drawn(address: Address) -> Problem:
 
 def mark(problem: Problem, texts: Mapping[str, str]) -> Verdict:
     fields = problem.fields
-    typed = {name: read_field(text, fields[name]) for name, text in texts.items() if text.strip()}
-    return mark_written(problem, typed)
+    filled = {name: text for name, text in texts.items() if text.strip()}
+    return mark_written(problem, read_fields(filled, fields))
 
 
 def _attempts(problem: Problem, mistake: str) -> Iterator[Values]:

@@ -192,7 +192,7 @@ def test_whoever_cannot_be_marked_is_told_why(root, work):
         ("do not match", work["ann"], [user("stranger")]),
         ("do not match", work["ann"], [user("ann") | {"sid": "bob"}]),
         ("No files", {}, [user("ann")]),
-        ("a photo", {"work.jpg": "photo"}, [user("ann")]),
+        ("no photo", {"work.jpg": "photo"}, [user("ann")]),
         ("excused", work["eve"], [user("eve")]),
         ("your own sheet", work["bob"], [{"sid": "ANN", "email": "private@example.com"}]),
     ]
@@ -213,6 +213,14 @@ def test_only_hints_are_shown_while_a_student_can_still_hand_in(root, work):
     assert not shows_key("cat")
     assert not shows_key("ann", late_due_date=future)
     assert not shows_key("ann", {"assignment": {"due_date": future}})
+
+
+def test_an_extension_on_gradescope_lifts_the_penalty(root, work):
+    def total(**own):
+        late, who = "2020-04-01T00:00:00.000000-07:00", user("ann") | {"assignment": own}
+        return graded(root, work["ann"], who, created=late, due_date=ON_TIME)["score"]
+
+    assert total(due_date=ON_TIME) < total(due_date="2020-04-02T00:00:00.000000-07:00")
 
 
 def test_an_excused_problem_costs_nothing(root, work):

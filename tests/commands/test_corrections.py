@@ -43,7 +43,8 @@ def edit(course, old, new):
 
 def test_overrides_survive_regrading_and_reach_the_feedback(course, sheets):
     course.write(
-        "overrides.csv", HEADER + 'ANN,1,"7,5",Untidy <b>,,\nbob,2,,,yes,\n7,1,4,On paper,,\n'
+        "overrides.csv",
+        HEADER + 'ANN,1,"7,5",Untidy <b>,,\nbob,2,,,yes,\n7,1,4,On paper,,\n7,2,0,,,\n',
     )
     assert "ann: 20 → 17.5" in course.run("grade").stdout
     course.hand_in("ann", {"answers.txt": answers_text(sheets["ann"]) + "# again"})

@@ -153,7 +153,7 @@ def test_moodle_in_another_language(tmp_path):
     files, _ = export(tmp_path, "moodle", [result(PLAIN[1])], MOODLE_GERMAN)
     row = dict(zip(*grades(files), strict=True))
     assert (row["ID"], row["Bewertung"]) == ("Teilnehmer/in5522", "14,5")
-    assert row["Zuletzt geändert (Bewertung)"] == "-"
+    assert re.fullmatch(r"[\d-]{10}T[\d:]{8}[-+]\d\d:\d\d", row["Zuletzt geändert (Bewertung)"])
     assert "Feedback als Kommentar" not in row
 
 

@@ -50,7 +50,7 @@ def test_the_demo_shows_each_kind_of_feedback(tmp_path):
     assert "s01" in results["s09"]["review"][0]
     assert "s01" not in plain_text(demo.feedback("s09"))
     assert "NameError" in demo.feedback("s07")
-    assert "about " in demo.feedback("s14")
+    assert "maybe " in demo.feedback("s14")
     assert "It gets the ringed points wrong" in demo.feedback("s03")
     assert ("key:" in demo.feedback("s02"), "key:" in demo.read("with-hints.html")) == (True, False)
     report = demo.read("class.html")
@@ -205,7 +205,7 @@ def test_text_stays_text(tmp_path):
         PdfReader(handout / "sheet.pdf").pages[0].extract_text().count('panic("x") $ * <b>bold</b>')
         >= 3
     )
-    course.hand_in("b", {"answers.txt": "1.W = <script>alert(1)</script>\n<img src=x>\n"})
+    course.hand_in("b", {"answers.txt": "1.b = 1\n1.W = <script>alert(1)</script>\n<img src=x>\n"})
     course.grade()
     for page in (
         course.feedback("b"),

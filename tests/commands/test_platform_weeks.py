@@ -74,10 +74,10 @@ def test_canvas(exported):
 def test_moodle(exported):
     files = exported("moodle")
     header, *rows = table(files["grades.csv"])
-    read = [header.index(name) for name in ("Identifier", "Grade", "Last modified (grade)")]
+    read = [header.index(name) for name in ("Identifier", "Grade")]
     assert [[row[at] for at in read] for row in rows] == [
-        ["Participant 5521", "20", "-"],
-        ["Participant 5522", "12", "-"],
+        ["Participant 5521", "20"],
+        ["Participant 5522", "12"],
     ]
     assert "Feedback comments" not in header  # so Mara's comment stays
     feedback = unzipped(files["feedback.zip"])

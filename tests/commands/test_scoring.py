@@ -5,10 +5,10 @@ from types import SimpleNamespace
 from zoneinfo import ZoneInfo
 
 import pytest
+from marks import worth
 
 from perceptutor.dates import days_late, read_deadline, spell
 from perceptutor.grader.result import Score, Status
-from perceptutor.grader.verdict import Verdict
 from perceptutor.intake import HandIn
 from perceptutor.overrides import WHOLE, Override, Overrides
 from perceptutor.problems.kind import Mistake
@@ -25,7 +25,7 @@ def settled(credits, points=(10, 5), work=ON_TIME, rows=None, penalty=10, doubts
     settings = SimpleNamespace(deadline=DEADLINE, zone=PARIS, late_penalty=penalty)
     sheet = Sheet("", [Item(None, worth) for worth in points])
     slip = [Mistake("slip", "", "")]
-    verdicts = [None if c is None else Verdict(c, slip if c < 1 else []) for c in credits]
+    verdicts = [None if c is None else worth(c, slip if c < 1 else []) for c in credits]
     return settle(settings, sheet, work, verdicts, Overrides(rows or {}), doubts, [])
 
 
@@ -71,9 +71,11 @@ def test_a_score_for_the_whole_is_final():
     assert (result.score, result.late_penalty) == (12, 0)
 
 
-def test_missing_work_scores_nothing_but_its_overrides():
+def test_work_on_paper_is_held_until_every_problem_has_a_score():
     assert outcome(settled([None, None], work=None)) == (Status.MISSING, 0, 15)
     marked = settled([None, None], work=None, rows={"2": Override(4)})
+    assert outcome(marked) == (Status.HELD, None, 15)
+    marked = settled([None, None], work=None, rows={"1": Override(0), "2": Override(4)})
     assert outcome(marked) == (Status.GRADED, 4, 15)
 
 
@@ -96,7 +98,7 @@ def test_an_unmarked_problem_holds_the_student_and_says_why():
 )
 def test_each_day_begun_costs_a_share_of_the_score_down_to_nothing(work, penalty):
     result = settled([2 / 3, 1], work=work)
-    assert (result.late_penalty, result.review) == (penalty, [])
+    assert (result.late_penalty, bool(result.review)) == (penalty, work == HandIn(late=True))
     assert result.score == pytest.approx(11.67 - penalty)
 
 

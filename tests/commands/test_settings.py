@@ -145,4 +145,12 @@ def test_an_hour_alone_is_on_the_hour(typed):
 def test_a_change_of_clocks_does_not_depend_on_how_the_time_is_written():
     deadline, local = read_deadline("2027-03-13 23:59", NEW_YORK), datetime(2027, 3, 15, 0, 30)
     in_utc = local.replace(tzinfo=NEW_YORK).astimezone(UTC)
-    assert days_late(local, deadline, NEW_YORK) == days_late(in_utc, deadline, NEW_YORK) == 1
+    assert days_late(local, deadline, NEW_YORK) == days_late(in_utc, deadline, NEW_YORK) == 2
+
+
+@pytest.mark.parametrize(
+    ("handed_in", "days"), [("11-01 19:30", 1), ("11-01 20:01", 2), ("10-31 20:00", 0)]
+)
+def test_a_late_day_ends_at_the_deadlines_time_on_the_clock(handed_in, days):
+    deadline = read_deadline("2026-10-31 20:00", NEW_YORK)  # the clocks go back that night
+    assert days_late(datetime.fromisoformat(f"2026-{handed_in}:59"), deadline, NEW_YORK) == days

@@ -189,7 +189,7 @@ def test_the_site_gives_each_student_a_private_and_lasting_address(drawn, tmp_pa
     handout = {path.name for path in (course.folder / "handouts/00091").iterdir()}
     assert set(page.locator("a").all_inner_texts()) == handout == {*files[MARA]} - {"index.html"}
 
-    course.write("roster.csv", ROSTER.replace("00091,Mara <i>Quill</i>", "91b,Mara"))
+    course.write("roster.csv", re.sub("00091,.*", "91b,Mara,other@example.edu,", ROSTER))
     course.run("generate", "--redraw", TOM)
     export(course, "site", url="https://example.edu/hw2")
     later, _ = site_of(course)
@@ -215,7 +215,8 @@ def test_the_site_returns_work_only_when_asked_and_only_to_those_who_are_done(dr
     _, files = site_of(course)
     added = {student: files[student].keys() - plain[student].keys() for student in IDS}
     assert added[MARA] > {"feedback.html", "solution.pdf", "solution-homework.py"}
-    assert added[ASE] == added[MING] == {"feedback.html"} and not added[TOM]
+    assert added[ASE] == added[MING] == added[TOM] == {"feedback.html"}
+    assert b"gives hints" in files[TOM]["feedback.html"]
     assert b"Problem" not in files[ASE]["feedback.html"] + files[MING]["feedback.html"]
     assert all(student in said for student in (ASE, MING, TOM))
 

@@ -3,20 +3,14 @@
 import os
 
 import pytest
-from click.testing import CliRunner
 from course import DESIGN, TRACE, Course, answers_text
-
-from perceptutor.cli import main
+from course import run_here as run
 
 HEADER = "id,problem,score,comment,out_of\n"
-GRADEBOOK = "Student,ID,SIS User ID,SIS Login ID,Section,Homework (1)\nAnn,1,ann,ann,A,\n"
-
-
-def run(course, command, *arguments, status=0):
-    """In this process, which is quicker."""
-    done = CliRunner().invoke(main, [command, str(course.folder), *map(str, arguments)])
-    assert done.exit_code == status, (done.output, done.exception)
-    return done.output
+GRADEBOOK = (
+    "Student,ID,SIS User ID,SIS Login ID,Section,Homework (1)\nPoints "
+    "Possible,,,,,20\nAnn,1,ann,ann,A,\n"
+)
 
 
 @pytest.fixture(scope="module")
@@ -62,12 +56,22 @@ def test_a_trial_on_the_solutions_never_mixes_with_real_work(course, key, ann):
     assert "is a trial" in run(course, "grade", solutions)
     assert scores(course) == [20, 20]
     course.write("book.csv", GRADEBOOK)
-    assert "Do not upload" in run(course, "export", "canvas", course.folder / "book.csv")
+    for export in (
+        ["canvas", course.folder / "book.csv"],
+        ["site", "--feedback"],
+        ["site", "--solutions"],
+    ):
+        assert "never exported" in run(course, "export", *export, status=2)
+    assert not (course.folder / "export").exists()
+    run(course, "review", "ann")
+    for page in "class.html", "feedback/ann.html", "review/ann.html":
+        assert "This is a trial" in course.read(page)
     assert "is a trial" not in run(course, "grade", ann)
     assert scores(course) == [20, "missing"]
     run(course, "grade", solutions)
     assert scores(course) == [20, 20]
-    assert "Do not upload" not in run(course, "export", "canvas", course.folder / "book.csv")
+    run(course, "export", "canvas", course.folder / "book.csv")
+    assert "trial" not in course.read("feedback/ann.html").partition("<main>")[2]
     assert scores(course) == [20, "missing"]
 
 
@@ -141,9 +145,9 @@ def test_zeros_that_may_be_accidents_are_pointed_out(course, key, tmp_path):
     files = {"ann/answers.txt": without(key["ann"], "2."), "ann/table.jpg": "?"}
     files["bob/answers.txt"] = course.read("handouts/bob/answers.txt")
     run(course, "grade", folder(tmp_path / "in", files))
-    assert scores(course) == [10, 0]
+    assert scores(course) == ["held", 0]
     (first,), (second,) = (result["review"] for result in course.results().values())
-    assert "problem 2. The answer may be in table.jpg" in first
+    assert "Problem 2 is blank, but may be in table.jpg" in first
     assert "blank handout" in second
 
 
@@ -154,7 +158,7 @@ def test_code_beside_a_scan_is_marked_and_the_rest_waits(tmp_path):
     course.hand_in("ann", {"scan.pdf": "?", "hw.py": "def hardlim(n):\n    return 1 * (n >= 0)\n"})
     run(course, "grade", course.submissions)
     assert scores(course) == ["held"]
-    assert "Problem 1 awaits" in course.read("class.html")
+    assert "Problem 1 is blank" in course.read("class.html")
     course.write("overrides.csv", HEADER + "ann,1,7,,\n")
     run(course, "grade")
     assert scores(course) == [17]

@@ -5,14 +5,16 @@ from zipfile import ZipFile, ZipInfo
 import pytest
 from gradebooks import save, unzipped, zipped
 
+from perceptutor.grader.answers import read_answers
 from perceptutor.platforms import submissions
 from perceptutor.platforms.archives import zip_chunks
 from perceptutor.platforms.downloads import read_work
+from perceptutor.problems.kind import Field
 
 A = {"answers.txt": b"1.b = 0"}
 
 
-def test_zips_are_unpacked_litter_dropped_and_photos_only_listed(tmp_path):
+def test_zips_are_unpacked_litter_dropped_and_photos_kept(tmp_path):
     inner = zipped({"hw/homework.py": b"x", "__MACOSX/hw/._homework.py": b"?", "venv/a.py": b"?"})
     entries = A | {
         "code.ZIP": inner,
@@ -21,7 +23,7 @@ def test_zips_are_unpacked_litter_dropped_and_photos_only_listed(tmp_path):
         "answers": b"b",
         "a.txt~": b"?",
     }
-    expected = A | {"hw/homework.py": b"x", "IMG.JPG": b"", "answers": b"b"}
+    expected = A | {"hw/homework.py": b"x", "IMG.JPG": b"?", "answers": b"b"}
     for name in ("work", "work.zip"):
         work = read_work(save(tmp_path / name, entries))
         assert (work.files, work.trouble) == (expected, "")
@@ -35,9 +37,10 @@ def test_names_in_utf8_without_the_flag(tmp_path):
 
 def test_answers_typed_into_a_text_box(tmp_path):
     page = b"<h1>Lab: Mara</h1><p>1.b&nbsp;= <b>-1</b><br>1.W = [1, 2]</p>"
-    text = read_work(save(tmp_path / "a", {"onlinetext.html": page})).files["onlinetext.txt"]
-    assert text.splitlines() == [b"1.b = -1", b"1.W = [1, 2]"]
-    assert read_work(save(tmp_path / "b", {"text.html": b"<p>Hi</p>"})).files == {"text.html": b""}
+    files = read_work(save(tmp_path / "a", {"onlinetext.html": page})).files
+    answers = read_answers(files, {"1.b": Field("b"), "1.W": Field("W", (2,))})
+    assert [typed.value for typed in answers.fields.values()] == [-1, [1, 2]]
+    assert len(answers.notes) == 1
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs links and pipes")
@@ -74,7 +77,7 @@ def test_no_path_leads_outside(tmp_path, name):
     ],
 )
 def test_limits(tmp_path, monkeypatch, entries, trouble):
-    for limit, value in {"MAX_WORK_FILE": 2000, "MAX_TOTAL": 10_000, "MAX_FILES": 20}.items():
+    for limit, value in {"MAX_FILE": 2000, "MAX_TOTAL": 10_000, "MAX_FILES": 20}.items():
         monkeypatch.setattr(submissions, limit, value)
     assert trouble in read_work(save(tmp_path / "work.zip", entries)).trouble
 

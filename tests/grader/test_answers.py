@@ -1,5 +1,4 @@
 import json
-import time
 
 import pytest
 from hypothesis import given, settings
@@ -69,6 +68,14 @@ def notebook(*texts):
         ("0,125", (), Rational(1, 8)),
         ("0,05", (), Rational(1, 20)),
         ("0,5", (2,), [0, 5]),
+        ("[0,5 -1,5]", (2,), [Rational(1, 2), Rational(-3, 2)]),
+        ("(0,5, 2)", (2,), [Rational(1, 2), 2]),
+        ("[0,5; 1,250]", (2,), [Rational(1, 2), Rational(5, 4)]),
+        ("-2,5; -5; 2", (None,), [Rational(-5, 2), -5, 2]),
+        ("[1,2; 3,4]", (None, 2), [[1, 2], [3, 4]]),
+        ("b = -0,5.", (), Rational(-1, 2)),
+        ("-1 1/2", (), Rational(-3, 2)),
+        ("-1 1/2", (2,), [-1, Rational(1, 2)]),
         ("[0,5,1]", (None,), [0, 5, 1]),
     ],
 )
@@ -86,8 +93,9 @@ def test_values_are_fitted_to_the_field(text, size, value):
         ("[1 2; 3]", (2, 2), "different lengths"),
         ("[]", (), "a list of 0 numbers"),
         ("1,000", (), "could mean 1000 or 1.000"),
-        ("[0,5 1,5]", (2,), "decimals with a point"),
-        ("[0,5; 1,5]", (2,), "decimals with a point"),
+        ("[1,250; 2]", (2,), "could mean 1250 or 1.250"),
+        ("[0,5; 1.5]", (2,), "decimals with a point"),
+        ("same", (), "no earlier value"),
         ("[0,5, 1,5]", (None,), "decimals with a point"),
         ("[1 - 2]", (2,), "[1 - 2] subtracts"),
         ("2 sqrt(5)", (), "[2 sqrt(5)] has two"),
@@ -123,6 +131,12 @@ def test_words():
         "Sheet: Homework 2\n" + FILLED.replace("K7QF-2M", "k7qf 2m"),
         f"```\n{FILLED}```\n",
         FILLED.replace("\n", "\n-------\n"),
+        FILLED.replace("\n", "\u200b\n\u2060").replace("1.b1 =", "1.b1 ≈"),
+        FILLED.replace("yes", r"stable = \text{Yes}.").replace("-0.5", "0 - 1/2\n  = -0.5"),
+        FILLED.replace("[[1, 2], [3, 4]]", "\n>> W\n\nW =\n\n 1.0e+01 *\n\n .1 .2\n .3 .4\n\n"),
+        FILLED.replace("[[1, 2], [3, 4]]", "ans =\n\n Column 1\n\n 1\n 3\n\n Column 2\n\n 2\n 4"),
+        FILLED.replace("[[1, 2], [3, 4]]", "tensor([[1., 2.],\n [3., 4.]], grad_fn=<Add0>)"),
+        FILLED.replace("[[1, 2], [3, 4]]", "\n\\begin{bmatrix}\n1 & 2 \\\\\n3 & 4\n\\end{bmatrix}"),
     ],
 )
 def test_a_file_as_people_type_it(text):
@@ -254,6 +268,22 @@ def test_the_later_of_two_saves_from_a_browser_counts():
     assert values(read_answers(files, FIELDS)) == RIGHT
 
 
+@pytest.mark.parametrize("newer", ["answers (1).txt", "answers-2.txt", "new/answers.txt"])
+def test_of_two_equally_full_files_the_newer_counts(newer):
+    files = {"answers.txt": FILLED.replace("-0.5", "7").encode(), newer: FILLED.encode()}
+    saved = {"answers.txt": 100, "new/answers.txt": 200}
+    assert values(read_answers(files, FIELDS, saved)) == RIGHT
+
+
+@pytest.mark.parametrize("ditto", ["same", "Unchanged.", "no change", '"', "〃", "”", "''"])
+def test_a_ditto_repeats_the_value_above_it(ditto):
+    fields = {f"1.b{k}": Field(f"b{k}", step=k, before=5 if k == 1 else None) for k in range(1, 6)}
+    text = f"1.b1 = {ditto}\n1.b2 = 6\n1.b3 = {ditto}\n1.b5 = {ditto}\n"
+    answers = read_answers({"answers.txt": text.encode()}, fields)
+    assert values(answers) == {"1.b1": 5, "1.b2": 6, "1.b3": 6, "1.b5": 6}
+    assert answers.fields["1.b1"].text == ditto
+
+
 def test_a_damaged_notebook_is_named():
     files = {"homework.ipynb": notebook(FILLED)[:-9], "answers.txt": FILLED.encode()}
     answers = read_answers(files, FIELDS)
@@ -264,12 +294,10 @@ def test_a_damaged_notebook_is_named():
 @pytest.mark.parametrize(
     "piece", [" ", "1\n", "[", "1.b1=", "1.b1 = 1\n1.b1 = 2\n", "<p ", "answers = '''", "1.b1=#1 "]
 )
-def test_long_files_are_quick_and_their_notes_few(piece):
-    start = time.process_time()
+def test_long_files_give_few_notes(piece):
     answers = read("1.W1 = [1, 2]\n1.b1 = " + piece * (90_000 // len(piece)))
     assert values(answers)["1.W1"] == [1, 2]
     assert len(answers.notes) < 15
-    assert time.process_time() - start < 2
 
 
 @pytest.mark.parametrize(

@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
+from marks import worth
 
 from perceptutor.grader.answers import Answers, Typed
 from perceptutor.grader.copies import find_copies, fingerprints, is_distinctive
 from perceptutor.grader.result import Result, Score, Status
 from perceptutor.grader.statistics import CommonMistake, ProblemSummary, summarise
-from perceptutor.grader.verdict import Verdict
 from perceptutor.problems.kind import Field, Kind, Mistake, Problem
 from perceptutor.problems.sheet import Item, Sheet
 from perceptutor.solutions.textbooks import HAGAN
@@ -84,18 +84,18 @@ def test_short_or_dull_answers_are_no_evidence(numbers, enough):
 @pytest.mark.parametrize(
     ("verdict", "personal", "right", "unexplained"),
     [
-        (Verdict(1), True, ["2"], []),
-        (Verdict(0.5, slips=1), True, [], []),
-        (Verdict(0.49), True, [], ["2"]),
-        (Verdict(0.8, slips=2), True, [], ["2"]),
-        (Verdict(0, slips=9), False, [], []),
+        (worth(1), True, ["2"], []),
+        (worth(0.5, slips=1), True, [], []),
+        (worth(0.49), True, [], ["2"]),
+        (worth(0.8, slips=2), True, [], ["2"]),
+        (worth(0, slips=9), False, [], []),
         (None, True, [], []),
     ],
 )
 def test_which_answers_are_compared_with_other_sheets(verdict, personal, right, unexplained):
     answers = Answers(None, {"2.x": Typed("", list(range(12)))}, (), ())
     sheet = Sheet("", [Item(PROBLEM), Item(PROBLEM, personal=personal)])
-    prints = fingerprints(sheet, answers, [Verdict(0), verdict])
+    prints = fingerprints(sheet, answers, [worth(0), verdict])
     assert [list(found) for found in prints] == [right, unexplained]
 
 

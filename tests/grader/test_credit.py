@@ -1,5 +1,6 @@
 """The rules of credit, as properties of any default sheet."""
 
+import re
 from functools import cache
 from random import Random
 
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from marks import drawn, given, mark, names
 
 from perceptutor.grader.verdict import Mark
+from perceptutor.templates.feedback import verdict_html
 
 seeded = settings(derandomize=True, max_examples=80, deadline=None, database=None)
 sheet = cache(drawn)
@@ -39,19 +41,55 @@ def test_one_slip_is_marked_as_one(problem, seed):
 
 
 @seeded
+@for_any(
+    traces,
+    st.sets(st.sampled_from([f"{x}{k}" for x in "nb" for k in STEPS]), min_size=3, max_size=3),
+)
+def test_three_honest_slips_keep_three_quarters(problem, slips):
+    answers = {}
+
+    def write(name, value):
+        answers[name] = value + 1 if name in slips else value
+        return answers[name]
+
+    problem.kind.work(problem, write)
+    assert mark(problem, answers).credit >= 0.75
+
+
+@seeded
+@for_any(traces, st.lists(small, min_size=30, max_size=30), st.integers(1, 30))
+def test_the_page_prints_arithmetic_that_gives_the_score(problem, noise, filled):
+    guessed = {
+        n: x for n, x in zip(list(problem.fields)[:filled], noise, strict=False) if n[0] != "W"
+    }
+    verdict = mark(problem, problem.key.answers | guessed)
+    page = verdict_html(problem, verdict, hints=False, points=10)
+    line = " ".join(re.search(r"(?s)Working:(.*?)</p>", page)[1].split())
+    terms, out_of, half, printed = re.fullmatch(
+        r"\((.*)\) ÷ (\d+)( × ½)? × 10 points = (.*)", line
+    ).groups()
+    counts = [
+        int(n) * (-1 if sign == "−" else 1) for sign, n in re.findall(r"(^|[+−]) ?(\d+)", terms)
+    ]
+    assert counts[0] == page.count('aria-label="right"') or not page.count('aria-label="right"')
+    total = sum(counts) / int(out_of) * (5 if half else 10)
+    assert float(printed) == round(total, 2) == round(10 * verdict.credit, 2)
+
+
+@seeded
 @for_any(traces, st.data())
 def test_only_the_key_earns_everything(problem, data):
     name = data.draw(st.sampled_from(list(problem.fields)))
     key = problem.key.answers
-    assert mark(problem, {n: key[n] for n in key if n != name}).credit == pytest.approx(0.87)
-    assert mark(problem, key | {name: "7x"}).credit == pytest.approx(0.87)
-    assert mark(problem, key | {name: [99, 99] if name[0] == "W" else 99}).credit < 0.9
+    assert mark(problem, {n: key[n] for n in key if n != name}).credit == pytest.approx(29 / 30)
+    assert mark(problem, key | {name: "7x"}).credit == pytest.approx(29 / 30)
+    assert mark(problem, key | {name: [99, 99] if name[0] == "W" else 99}).credit < 0.97
 
 
 @seeded
 @for_any(traces)
 def test_zeros_and_blanks(problem):
-    assert mark(problem, table(lambda k: (0, 0, 0, [0, 0], 0))).credit <= 0.2
+    assert mark(problem, table(lambda k: (0, 0, 0, [0, 0], 0))).credit <= 0.25
     assert mark(problem, {}).credit == 0
 
 
@@ -66,7 +104,7 @@ def test_never_changing_the_weights(problem, cover, from_zero):
         a = t if cover == "always right" else int(bool(n >= 0))
         return n, a, t - a if cover == "honest" else 0, W, b
 
-    assert mark(problem, table(row)).credit <= 0.25
+    assert mark(problem, table(row)).credit <= 0.5
 
 
 @seeded
@@ -76,7 +114,7 @@ def test_invented_net_inputs_that_call_for_no_update(problem, w1, w2, b):
         _, t = pattern(problem, k)
         return (50 if t else -50), t, 0, [w1, w2], b
 
-    assert mark(problem, table(row)).credit <= 0.25
+    assert mark(problem, table(row)).credit <= 0.5
 
 
 @seeded

@@ -4,7 +4,7 @@ import pytest
 from marks import given, mark
 
 from perceptutor.grader.answers import read_field
-from perceptutor.grader.written import TOO_FEW_DIGITS, UNFOUNDED
+from perceptutor.grader.written import IDLE, TOO_FEW_DIGITS
 from perceptutor.problems.sheet import Item, Sheet
 from perceptutor.templates.outline import outline_line, read_outline
 
@@ -12,18 +12,15 @@ from perceptutor.templates.outline import outline_line, read_outline
 STILL = {"inputs": [[1], [2], [3], [4]], "targets": [1, 1, 1, 1], "W": [1], "b": 0}
 
 
-@pytest.mark.parametrize(
-    ("n", "invented"),
-    [([7, 9], False), ([7, 9, 8], True), ([1, 9, 8, 7], True), ([1, 2, 8, 7], False)],
-)
-def test_a_table_is_invented_from_three_rows_with_at_most_a_quarter_founded(n, invented):
+@pytest.mark.parametrize(("n", "still"), [([7, 7], False), ([7, 7, 7], True), ([7, 7, 8], False)])
+def test_a_table_stands_still_if_three_rows_or_more_start_alike(n, still):
     problem = given("learnp-trace", STILL, steps=len(n))
     verdict = mark(problem, problem.key.answers | {f"n{k}": x for k, x in enumerate(n, 1)})
-    assert (UNFOUNDED in verdict.notes) == invented
+    assert (IDLE in verdict.notes) == still
 
 
 @pytest.mark.parametrize(("typed", "rough"), [("0.33", True), ("0.3", False), ("0", False)])
-def test_two_places_earn_half_and_fewer_earn_nothing(typed, rough):
+def test_two_places_are_rough_and_fewer_are_wrong(typed, rough):
     problem = given("learnp-trace", STILL | {"W": ["1/3"]}, steps=1)
     assert (TOO_FEW_DIGITS in mark(problem, {"n1": typed}).notes) == rough
 

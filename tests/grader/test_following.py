@@ -10,7 +10,7 @@ from sympy import sqrt
 from perceptutor.grader.diagnose import diagnose
 from perceptutor.grader.verdict import Mark
 from perceptutor.problems.kind import Field, Judgement, Kind, Mistake, Problem, Solution
-from perceptutor.problems.working import agreement, attempt, breaks, explains, follow, hidden
+from perceptutor.problems.working import agrees, attempt, breaks, explains, follow, hidden
 from perceptutor.solutions.textbooks import HAGAN
 
 
@@ -59,17 +59,17 @@ def slipping(steps, slips):
 
 @pytest.mark.parametrize(
     ("steps", "slips", "earned"),
-    [(6, 1, 5), (6, 2, 3 + 2 / 3), (6, 4, 1), (6, 5, 0), (24, 2, 21 + 3 / 4), (24, 6, 17)],
+    [(6, 1, 5), (6, 2, 4), (6, 3, 2), (6, 5, 0), (24, 2, 22), (24, 6, 17)],
 )
-def test_each_error_after_the_first_makes_a_carried_answer_worth_less(steps, slips, earned):
+def test_each_error_after_the_second_cancels_carried_answers(steps, slips, earned):
     verdict = mark(posed(steps), slipping(steps, slips))
-    assert (verdict.credit, verdict.slips) == (pytest.approx(0.9 * earned / steps), slips)
+    assert (verdict.credit, verdict.slips) == (pytest.approx(earned / steps), slips)
     assert not verdict.mistakes
 
 
 def test_returning_to_the_key_after_a_slip_costs_nothing_more():
     verdict = mark(posed(), numbered(2, 99, 6, 8, 10, 12))
-    assert (verdict.credit, verdict.slips) == (pytest.approx(0.9 * 5 / 6), 2)
+    assert (verdict.credit, verdict.slips) == (pytest.approx(5 / 6), 2)
 
 
 @pytest.mark.parametrize(
@@ -81,23 +81,19 @@ def test_the_rest_is_said_to_follow_only_when_it_does(answers, follows):
     assert ("follows correctly" in note.text) == follows
 
 
-@pytest.mark.parametrize(
-    ("answers", "effort", "share"),
-    [(slipping(6, 1), 0.2, 1), (slipping(6, 2), 0.2, 0.2), (slipping(6, 2), 0.5, 0.5)],
-)
-def test_dodging_the_work_is_suspected_only_after_repeated_errors(answers, effort, share):
-    verdict = mark(posed(effort=lambda *_: effort), answers)
-    assert verdict.credit == pytest.approx(share * mark(posed(), answers).credit)
-    assert "first error" in verdict.notes[0].text
-    assert any("stands still" in note.text for note in verdict.notes) == (share < 1)
+def test_working_that_stands_still_carries_nothing_and_earns_half():
+    verdict = mark(posed(idle=lambda *_: True), slipping(6, 1))
+    assert verdict.credit == pytest.approx(4 / 6 / 2)
+    assert ["first error" in n.text or "stands still" in n.text for n in verdict.notes] == [1, 1]
 
 
-@pytest.mark.parametrize(("effort", "share"), [(1, 1), (0.5, 1), (0.2, 0.2)])
-def test_a_named_mistake_keeps_what_was_carried_unless_nothing_moved(effort, share):
-    stops = mistake("stops", add=lambda x: x if x == 4 else x + 2)
-    problem = posed(mistakes=[stops], effort=lambda *_: effort)
-    verdict = mark(problem, numbered(2, 4, 4, 4, 4, 4))
-    assert (names(verdict), verdict.credit) == (["stops"], pytest.approx(0.9 * share * 2 / 6))
+def test_a_named_mistake_counts_as_one_error():
+    skips = mistake("skips", add=lambda x: x + (4 if x % 10 == 0 else 2))
+    answers = attempt(posed(24), skips)
+    named, unnamed = (mark(posed(24, mistakes=known), answers) for known in ([skips], []))
+    wrong = sum(cell.mark is Mark.WRONG for cell in named.cells)
+    assert named.credit == pytest.approx(1 - wrong / 24) and wrong > 2
+    assert unnamed.credit < named.credit
 
 
 @pytest.mark.parametrize(("steps", "named"), [(2, []), (3, ["threes", "late"])])
@@ -109,7 +105,7 @@ def test_two_mistakes_are_named_only_on_three_errors_or_more(steps, named):
     ("values", "credit", "shown", "example"),
     [
         ((4, 6, 8), 1, Mark.RIGHT, None),
-        ((4, 6, 0), 0.6 + 0.4 * 0.9 / 2, Mark.RIGHT, None),
+        ((4, 6, 0), 0.6 + 0.4 / 2, Mark.RIGHT, None),
         ((1, 3, 5), 0.4, Mark.WRONG, 10),
         (("?", 6, 8), 0, Mark.UNREADABLE, 10),
     ],
@@ -172,20 +168,22 @@ def test_a_mistake_is_named_only_without_a_rival(fitting, same_work, named):
         (2, Fraction(1014, 1000), 1, 1),
         (2, Fraction(1016, 1000), 1, 0),
         (0, Fraction(5, 2), 1, 1),
-        (None, Fraction(1001, 1000), 1, 0),
+        (None, Fraction(10001, 10000), 1, 0),
+        (None, Fraction(6666, 10000), Fraction(2, 3), 1),
+        (None, 10**7 + 1, 10**7, 0),
         (None, Fraction(141, 100), 2**0.5, 1),  # only a mistake gives a float
         (None, Fraction(139, 100), 2**0.5, 0),
         (None, (1 + sqrt(2)) ** 2, 3 + 2 * sqrt(2), 1),
         (None, 1, (sqrt(2) - 1) * (sqrt(2) + 1), 1),
         (None, sqrt(2), 1, 0),
         (None, "yes", "no", 0),
-        (None, [1, 2, 3, 0], [1, 2, 3, 4], 0.75),
+        (None, [1, 2, 3, 0], [1, 2, 3, 4], 0),
         (None, [1, 2], [1, 2, 3], 0),
         pytest.param(2, 10**400, 1, 0, id="beyond-floats"),
     ],
 )
 def test_when_two_answers_agree(digits, typed, due, share):
-    assert agreement(Field("x", digits=digits), typed, due) == share
+    assert agrees(Field("x", digits=digits), typed, due) == share
 
 
 THIRDS = posed(

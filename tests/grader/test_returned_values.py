@@ -6,9 +6,10 @@ from types import SimpleNamespace
 import pytest
 from marks import names
 
+from perceptutor.grader.code_files import Code, Source
 from perceptutor.grader.compare import complaint, floats
 from perceptutor.grader.functions import mark_functions
-from perceptutor.grader.sandbox import Outcome
+from perceptutor.grader.sandbox import Outcome, Run
 from perceptutor.problems.function import ENDLESS, Function, Group, code_kind
 from perceptutor.problems.kind import Mistake, Problem
 from perceptutor.solutions.exact import each
@@ -24,7 +25,7 @@ LAYERS = [[1, 2], [3]]
         (0.1 + 0.2, 0.3, ""),
         (1e-12, 0, ""),
         (1e12 + 1, 1e12, ""),
-        (1 + 1e-7, 1, WRONG),
+        (1 + 1e-4, 1, WRONG),
         (float("nan"), 1, WRONG),
         pytest.param(10**400, 1, WRONG, id="beyond-floats"),
         (["yes", 1e-12], ["yes", 0], ""),
@@ -84,15 +85,17 @@ def right(n):
 def marked(problems, behave):
     """`behave(name, n, helped)` is what the student's function returns, or how it fails."""
 
-    def run(code, calls, replace, forbid):
+    def run(code, calls, replace, forbid, rewind):
         def outcome(name, n):
             value = behave(name, n, bool(replace))
             return value if isinstance(value, Outcome) else Outcome(value)
 
         outcomes = {name: [outcome(name, *call) for call in calls[name]] for name in calls}
-        return SimpleNamespace(outcomes=outcomes, notes=())
+        return Run(outcomes)
 
-    return mark_functions(SimpleNamespace(run=run), None, problems)[0]
+    return mark_functions(
+        SimpleNamespace(run=run), Code("", sources=(Source("", "", "helper(n)"),)), problems
+    )[0]
 
 
 def alone(behave, **how):
@@ -106,7 +109,7 @@ def failure(kind):
 def test_each_group_earns_its_share_and_the_smallest_failing_call_is_shown():
     verdict = alone(lambda n: each(lambda x: 7 if x > 0 else right(x), n))
     assert (verdict.credit, names(verdict)) == (0.5, [])
-    assert [check.passed for check in verdict.checks] == [False, False, True, True]
+    assert [check.passed for check in verdict.checks] == [False, None, True, True]
     call = verdict.call
     assert (call.arguments, call.expected, call.returned, call.unique) == ([2], 1, 7, True)
 
@@ -115,10 +118,10 @@ def test_each_group_earns_its_share_and_the_smallest_failing_call_is_shown():
     ("behave", "credit", "named", "other_book"),
     [
         (right, 1, [], False),
-        (lambda n: each(lambda x: int(x < 0), n), 0, ["reversed"], False),
+        (lambda n: each(lambda x: int(x < 0), n), 0.5, ["reversed"], False),
         (lambda n: each(lambda x: int(x > 0), n), 0.75, ["other-textbook"], False),
-        (lambda n: each(lambda x: 1 if x > 0 else -1, n), 0.25, ["bipolar"], True),
-        (lambda n: failure("timeout" if n == [5, -5] else "skipped"), 0, ["endless"], False),
+        (lambda n: each(lambda x: 1 if x > 0 else -1, n), 0.5, ["bipolar"], True),
+        (lambda n: failure("timeout" if n == [5, -5] else "skipped"), 0.5, ["endless"], False),
         (lambda n: failure("timeout") if n == 0 else right(n), 0.75, [], False),
         (lambda n: failure("error"), 0, [], False),
         (lambda n: Outcome(failure="crash"), 0, [], False),
@@ -161,11 +164,10 @@ def test_a_judge_decides_where_many_results_are_right():
 )
 def test_a_wrong_helper_costs_once(shields, helper, unaided, aided, credit, told):
     first = posed("helper", shields_callers=shields)
-    problems = [first, posed("caller", helpers=[first.kind.function]), posed("stranger")]
+    problems = [first, posed("caller", helpers=[first.kind.function])]
 
     def behave(name, n, helped):
         return (helper if name == "helper" else aided if helped else unaided)(n)
 
-    _, caller, stranger = marked(problems, behave)
+    _, caller = marked(problems, behave)
     assert (caller.credit, bool(caller.notes)) == (credit, told)
-    assert not stranger.notes

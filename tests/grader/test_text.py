@@ -8,21 +8,22 @@ from hypothesis import strategies as st
 
 from perceptutor.grader.text import decode, notebook_cells
 
-UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
-WESTERN = [
-    "1.b = –2",
-    "1.b = –12\n",
-    "José",
-    "id,name\n1,Zoë\n",
-    "½ × “x”",
-    "a",
-    "x = 1\n" * 999 + "é",
-]
+UNICODE = ["utf-8", "utf-8-sig", "utf-16"]
+WESTERN = ["1.b = –2", "1.b = -½\n1.c = 2×3", "José", "id,name\n1,Zoë\n", "1.W = [1,\xa02]", "a"]
+NAMES = {
+    "cp1250": "Łucja Wiśniewska", "cp1251": "Иван Петров", "cp1252": "François Côté",
+    "cp1253": "Γιώργος Παπάς", "cp1254": "Şükrü Öztürk", "gbk": "王小明", "cp932": "山田 太郎",
+}  # fmt: skip
 
 
 @pytest.mark.parametrize("encoding", [*UNICODE, "cp1252"])
-def test_short_and_long_files_with_one_unusual_character(encoding):
+def test_short_files_with_one_unusual_character(encoding):
     assert [decode(text.encode(encoding)) for text in WESTERN] == WESTERN
+
+
+@pytest.mark.parametrize(("encoding", "name"), NAMES.items())
+def test_windows_code_pages(encoding, name):
+    assert name in decode(f"id;name\ns1;{name}\n".encode(encoding))
 
 
 @pytest.mark.parametrize("encoding", UNICODE)
@@ -32,7 +33,7 @@ def test_any_script(encoding):
 
 
 @settings(derandomize=True, deadline=None, max_examples=150)
-@given(st.text(st.characters(categories=["L", "N", "P", "S", "Zs"])), st.sampled_from(UNICODE[:3]))
+@given(st.text(st.characters(categories=["L", "N", "P", "S", "Zs"])), st.sampled_from(UNICODE))
 def test_unicode_files_are_never_guessed_to_be_something_else(text, encoding):
     assert decode(text.encode(encoding)) == text
 
@@ -47,11 +48,10 @@ def test_line_endings():
         b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1",
         b"\xff\xd8\xff\xe0\0\x10JFIF\0\1\1\0\0\1\0\1\0\0",
         b"PK\3\4\x14\0\0\0\x08\0",
-        "1,Иван Ѓ".encode("cp1251"),
         bytes(64),
         zlib.compress(random.Random(1).randbytes(5001)),
     ],
-    ids=["png", "jpeg", "zip", "other code page", "zeros", "compressed"],
+    ids=["png", "jpeg", "zip", "zeros", "compressed"],
 )
 def test_binary_files_are_not_text(data):
     with pytest.raises(ValueError, match="not a text file"):

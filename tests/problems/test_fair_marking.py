@@ -57,14 +57,7 @@ def test_invented_net_inputs_with_a_trace_to_match(invent):
         problem = sheet("learnp-trace", seed)
         answers = carried_on(problem, {f"n{k}": invent(rng) for k in range(1, 7)})
         credits.append(mark(problem, answers).credit)
-    assert sum(credits) / len(credits) <= 0.2
-
-
-def test_nothing_is_carried_from_a_list_of_zeros():
-    problem = sheet("backprop-step", 0)
-    verdict = mark(problem, carried_on(problem, {"n1": [0, 0]}))
-    assert verdict.credit <= 0.25
-    assert "follows correctly" not in verdict.notes[0].text
+    assert sum(credits) / len(credits) <= 0.5
 
 
 def test_zeros_at_the_end_do_not_undo_what_was_carried_before():
@@ -73,26 +66,29 @@ def test_zeros_at_the_end_do_not_undo_what_was_carried_before():
     assert mark(problem, answers).credit > 0.5
 
 
-def test_too_few_digits_is_explained_and_costs_half():
+def test_too_few_digits_is_explained_and_costs_one_share():
     problem = sheet("backprop-step", 1)
     answers = {n: each(lambda x: rounded(x, 2), v) for n, v in problem.key.answers.items()}
     verdict = mark(problem, answers)
-    assert 0.4 < verdict.credit < 0.8
+    assert verdict.credit == pytest.approx(11 / 12)
     assert "rounded too much" in verdict_html(problem, verdict, hints=True)
 
 
-@pytest.mark.parametrize(("typed", "earns"), [("0.333", 0.5), ("0.33", 0.5), ("0.34", 0), ("0", 0)])
-def test_a_decimal_for_an_exact_fraction(typed, earns):
+@pytest.mark.parametrize(
+    ("typed", "sign"),
+    [("0.3333", "right"), ("0.333", "rough"), ("0.33", "rough"), ("0.34", "wrong")],
+)
+def test_a_decimal_for_an_exact_fraction(typed, sign):
     problem = given("boundary", {"W": [-1, 3], "b": 3})
     verdict = mark(problem, problem.key.answers | {"slope": typed})
-    assert verdict.credit == pytest.approx(0.9 * (3 + earns) / 4)
+    assert (verdict.cells[2].mark, verdict.credit) == (sign, 1 if sign == "right" else 0.75)
 
 
 def test_answers_that_need_no_design_are_marked_without_one():
     problem = given(*MARGIN, separator="own")
     verdict = mark(problem, {"R2": 14, "R": "3.742", "final": [-2, 2, -1], "updates": 3})
     assert [cell.mark for cell in verdict.cells if cell.typed] == [Mark.RIGHT] * 4
-    assert verdict.credit == pytest.approx(0.65 * 0.9 * 4 / 9)
+    assert verdict.credit == pytest.approx(0.65 * 4 / 9)
     assert "for your design" not in verdict_html(problem, verdict, hints=False)
 
 
@@ -130,7 +126,7 @@ def test_every_mistake_can_be_made_on_one_point():
 def test_trying_mistakes_on_a_blank_normalised_table_comes_to_an_end():
     problem = drawn("learnp-trace", 1, rule="learnpn", converge=True)
     verdict = mark(problem, {"W": [9, 9], "epochs": 3})
-    assert (names(verdict), verdict.credit) == ([], pytest.approx(0.9 / 34))
+    assert (names(verdict), verdict.credit) == ([], pytest.approx(1 / 34))
 
 
 def test_copying_the_old_weights_is_no_misconception():

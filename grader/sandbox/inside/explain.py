@@ -9,6 +9,7 @@ from typing import NamedTuple
 # For the other names that it has removed, numpy's own message is clear.
 REMOVED_FROM_NUMPY = {name: name for name in ("int", "float", "complex", "object", "str")}
 REMOVED_FROM_NUMPY |= {"product": "np.prod", "asscalar": "float", "trapz": "np.trapezoid"}
+AS_ONE_NUMBER = "truth value of an array|arrays can be converted to Python scalars"  # numpy's words
 
 
 class Fault(NamedTuple):
@@ -60,8 +61,9 @@ def fault_of(
     if isinstance(error, NotImplementedError):
         return Fault("error", f"Remove the starter's raise NotImplementedError{on}.")
     if not lines and isinstance(error, TypeError):
-        return Fault("error", f"The call failed: {text}. Keep the parameters of the starter.")
-    return Fault("error", f"{type(error).__name__}{on}{': ' if text else ''}{text}.")
+        return Fault("parameters", f"The call failed: {text}. Keep the parameters of the starter.")
+    failure = "array" if re.search(AS_ONE_NUMBER, text) else "error"
+    return Fault(failure, f"{type(error).__name__}{on}{': ' if text else ''}{text}.")
 
 
 def missing_fault(function: str, namespace: Mapping[str, object], filename: str) -> Fault:

@@ -13,7 +13,7 @@ import numpy as np
 from .explain import Fault, fault_of, missing_fault, syntax_fault
 from .journal import Journal
 from .stand_ins import reseed
-from .statements import Statement, demonstrations, split
+from .statements import Statement, demonstrations, needs, split
 
 SLOW_LIBRARIES = ("jax", "keras", "pandas", "scipy", "sklearn", "sympy", "tensorflow", "torch")
 real_import = builtins.__import__
@@ -32,7 +32,11 @@ class Loader:
         for source in job["replace"].values():
             exec(source, ours)
         self.replacements = {name: ours[name] for name in job["replace"]}
-        self.main = ModuleType("__main__" if ".ipynb" in job["filename"] else "homework")
+        self.main = ModuleType("__main__" if job["is_notebook"] else "homework")
+        self.statements: list[Statement] = []  # of the graded file
+        self.as_defined: dict[
+            str, dict[str, Any]
+        ] = {}  # the names, as each function first saw them
 
     def load(self) -> None:
         if self.main.__name__ not in self.neighbours:
@@ -45,11 +49,35 @@ class Loader:
     def function(self, name: str) -> Callable[..., object] | Fault:
         namespace = vars(self.main)
         if callable(found := namespace.get(name)):
+            self._look_for_causes(name)
             return found  # type: ignore[no-any-return]
         others = {
             key: value for key, value in namespace.items() if key not in self.job["functions"]
         }
         return self.lost.get(name) or missing_fault(name, others, self.job["filename"])
+
+    def _look_for_causes(self, function: str) -> None:
+        """Reports code outside a function that may be why it fails. Undoes it if asked to."""
+        namespace, earlier = vars(self.main), self.as_defined.get(function)
+        if earlier is None:
+            return
+        definition = next(s for s in reversed(self.statements) if s.name == function and s.code)
+        later = self.statements[self.statements.index(definition) + 1 :]
+        if later and later[0].error and later[0].is_stray and later[0].source == definition.source:
+            fault = syntax_fault(later[0].error, later[0].line, self.labels[later[0].source])
+            stray = f"Line {later[0].line} is not indented, so your {function} ends there."
+            self.journal.write("broken", f"{stray} {fault.message}")
+        culprits = {name: statement for statement in later for name in statement.binds}
+        culprits = {n: s for n, s in culprits.items() if n not in self.job["functions"]}
+        for name in sorted(culprits and needs(definition, self.statements) & culprits.keys()):
+            was = earlier.get(name, vars(builtins).get(name, namespace.get(name)))
+            if namespace.get(name) is not was:
+                place = f"Line {culprits[name].line} of {self.labels[culprits[name].source]}"
+                self.journal.write(
+                    "rebound", f"{place} changes {name}, which your {function} uses."
+                )
+                if self.job["rewind"]:
+                    namespace[name] = was
 
     def explain(self, error: BaseException) -> Fault:
         self.journal.leave_if_exhausted(error)
@@ -91,6 +119,8 @@ class Loader:
             for statement in split(index, text)
         ]
         graded = self.job["functions"]
+        if not name:
+            self.statements = statements
         # The graded file may use any of a neighbour's functions.
         wanted = [statement.name for statement in statements if statement.name] if name else graded
         spare = demonstrations(statements, wanted)
@@ -102,6 +132,8 @@ class Loader:
             # `train, test = split(data)` further down does not take the function away.
             namespace |= {f: old for f, old in before.items() if not callable(namespace.get(f))}
             namespace |= self.replacements
+            if not name and statement.name in graded and statement.code:
+                self.as_defined[statement.name] = dict(namespace)
         if spare:  # how far a demonstration got must not change the functions' luck
             reseed()
 

@@ -8,9 +8,9 @@ import re
 import sys
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib.machinery import ModuleSpec
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any, NoReturn
 
 import numpy as np
@@ -20,7 +20,7 @@ from .explain import NoKeyboard
 
 DISPLAYS = re.compile(
     r"(matplotlib|mpl_toolkits|pylab|seaborn|plotly|IPython|pandas\.plotting\._matplotlib"
-    r"|google\.colab|google$)($|\.)"
+    r"|ipywidgets|google\.colab|google$|tqdm|rich|progressbar|alive_progress|fastprogress)($|\.)"
 )
 PYPLOT = """
     annotate arrow axes axhline axis axvline bar cla clf close cm colorbar contour contourf draw
@@ -61,13 +61,34 @@ class Nothing:
         return iter([self] * (count if dis.opname[operation] == "UNPACK_SEQUENCE" else 1))
 
 
+class Bar(Nothing):
+    """A progress bar, which only hands on what it is wrapped round."""
+
+    write = Nothing()
+
+    def __init__(self, iterable: Iterable[Any] = (), *_: object, **__: object) -> None:
+        self.items = iterable
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.items)
+
+
+BARS: dict[str, Any] = {
+    **dict.fromkeys(["tqdm", "tqdm_notebook", "track", "progressbar", "progress_bar"], Bar),
+    **dict.fromkeys(["alive_it", "master_bar"], Bar),
+    **dict.fromkeys(["trange", "tnrange"], lambda *limits, **_: Bar(range(*limits))),
+}
+# As in tqdm.auto.tqdm, where only tqdm was imported.
+BARS |= dict.fromkeys(["auto", "notebook", "progress"], SimpleNamespace(**BARS))
+
+
 def subplots(nrows: int = 1, ncols: int = 1, squeeze: bool = True, **_: object) -> Any:
     axes = np.full((nrows, ncols), Nothing(), dtype=object)
     return Nothing(), axes.squeeze()[()] if squeeze else axes
 
 
 class Displays:
-    """Imports plotting and notebook libraries as modules full of Nothing."""
+    """Imports libraries for plots, notebooks and progress bars as modules full of Nothing."""
 
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
         if DISPLAYS.match(name):
@@ -82,8 +103,8 @@ class Displays:
         names = {name: value for name, value in names.items() if not name.startswith("_")}
         for builtin in "abs", "bool", "max", "min", "pow", "round":
             names.pop(builtin, None)
-        everything = [*names, *PYPLOT.split()]
-        vars(module).update(names, __getattr__=Nothing().__getattr__, __all__=everything)
+        everything = [*names, *PYPLOT.split(), "tqdm", "trange"]
+        vars(module).update(names | BARS, __getattr__=Nothing().__getattr__, __all__=everything)
         if module.__name__ == "google":  # other libraries share this name
             module.__path__ = [os.path.join(folder, "google") for folder in sys.path]
 

@@ -5,6 +5,7 @@ import __future__
 import ast
 import dis
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +17,13 @@ DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 TIMED = r"(?m)^([ \t]*)%time +"
 MAGIC = r"(?m)^([ \t]*)(?:(?:\w+ *= *)?(?:!(?!=)|%%?[A-Za-z]{2})|pip3? install |[\w.]+\?+$).*"
 STARTS_STATEMENT = r"(?!(else|elif|except|finally)\b)[^\s#)\]}]"
-DEFINES = r"\s*(?:def|class) +(\w+)|(\w+) *="
+DEFINES = r".{0,8}?(?:def|class) +(\w+)|(\w+) *="  # perhaps after a stray character
+PASTED = {
+    0xA0: " ",
+    0x200B: "",
+    0x2060: "",
+    0xFEFF: "",
+}  # these come, unseen, with text from a page
 
 
 @dataclass(eq=False)
@@ -27,6 +34,7 @@ class Statement:
     code: CodeType | None = None
     error: BaseException | None = None  # why there is no code
     name: str = ""  # what it defines, as far as a first look can tell
+    is_stray: bool = False  # a line at the margin, with the rest of a function indented below it
 
     @property
     def is_definition(self) -> bool:
@@ -83,7 +91,7 @@ def split(source: int, text: str) -> Iterator[Statement]:
     try:
         parts: Iterable[ast.stmt | Statement] = ast.parse(text).body
     except UNPARSABLE:
-        text = text.replace("\N{NO-BREAK SPACE}", " ")  # comes with pasting from a page
+        text = text.translate(PASTED)
         text = re.sub(MAGIC, r"\1pass", re.sub(TIMED, r"\1", text))
         parts = _salvage(source, text.split("\n"))
     for part in parts:
@@ -132,9 +140,11 @@ def _salvage(source: int, lines: list[str]) -> Iterator[ast.stmt | Statement]:
             if start < line < ends[-1] and lines[line].lstrip().startswith("def "):
                 ends.append(line)  # a def that is indented by accident is not the block's fault
                 continue
-            defined = re.match(DEFINES, "\n".join(lines[start : ends[-1]]))
+            block = "\n".join(lines[start : ends[-1]])
+            defined = re.match(DEFINES, block.lstrip())
             name = defined[1] or defined[2] if defined else ""
-            yield Statement(source, start + 1, error=errors[0], name=name)
+            is_stray = bool(re.match(r"[^:\n]*\n\s*[ \t]\w", block))
+            yield Statement(source, start + 1, error=errors[0], name=name, is_stray=is_stray)
         start = ends.pop()
 
 
@@ -145,31 +155,42 @@ def _goes_on(error: BaseException, last: str, following: str) -> bool:
     return "never closed" in str(error) and not following.startswith(("def ", "class "))
 
 
+def needs(function: Statement, statements: list[Statement]) -> set[str]:
+    """The names that a function uses, itself or through the functions that it calls."""
+    return _reach(function, _definitions(statements))[1]
+
+
+def _definitions(statements: list[Statement]) -> dict[str, Statement]:
+    return {name: s for s in statements if s.is_definition for name in s.binds}
+
+
+def _reach(statement: Statement, defined: dict[str, Statement]) -> tuple[set[str], set[str]]:
+    """The names that it binds and uses, itself or through the functions that it calls."""
+    binds, uses, waiting = set(statement.binds), set(), set(statement.uses)
+    while waiting:
+        uses.add(name := waiting.pop())
+        if called := defined.get(name):
+            binds |= called.binds - {name}
+            waiting |= called.uses - uses
+    return binds, uses
+
+
 def demonstrations(statements: list[Statement], functions: Iterable[str]) -> set[Statement]:
     """The top-level code that neither defines anything nor can affect these functions."""
-    candidates = {s for s in statements if s.code and not s.is_definition}
-    if not candidates:
-        return candidates
-    defined = {name: s for s in statements if s.is_definition for name in s.binds}
-
-    def reach(statement: Statement) -> tuple[set[str], set[str]]:
-        """The names it binds and uses, itself or through the functions that it calls."""
-        binds, uses, waiting = set(statement.binds), set(), set(statement.uses)
-        while waiting:
-            uses.add(name := waiting.pop())
-            if called := defined.get(name):
-                binds |= called.binds - {name}
-                waiting |= called.uses - uses
-        return binds, uses
-
-    names = set(functions)
-    unneeded = {statement: reach(statement) for statement in statements}
+    spare = {s for s in statements if s.code and not s.is_definition}
+    if not spare:
+        return spare
+    defined = _definitions(statements)
+    reach = {statement: _reach(statement, defined) for statement in statements}
     # Whatever touches a variable that the functions use may change it in place.
-    variables = {name for binds, _ in unneeded.values() for name in binds} - set(defined)
-    while needed := [
-        statement
-        for statement, (binds, uses) in unneeded.items()
-        if binds & names or uses & names & variables
-    ]:
-        names.update(*(unneeded.pop(statement)[1] for statement in needed))
-    return candidates & set(unneeded)
+    variables = {name for binds, _ in reach.values() for name in binds} - set(defined)
+    affecting = defaultdict(list)
+    for statement, (binds, uses) in reach.items():
+        for name in binds | (uses & variables):
+            affecting[name].append(statement)
+    waiting = list(functions)
+    while waiting:
+        for statement in affecting.pop(waiting.pop(), ()):
+            spare.discard(statement)
+            waiting += reach[statement][1]
+    return spare

@@ -1,0 +1,51 @@
+"""The rule of credit. Every score is made here, and the feedback prints its arithmetic.
+
+1. Each answer has an equal share, and earns it if it is right or follows from the student's own
+   earlier answers. A blank earns nothing, but is not an error.
+2. The first two errors cost only their own shares. Each further error also cancels four answers
+   that merely follow. A named mistake counts as one error, however often it is made.
+3. Answers with too few decimal places cost one share between them.
+4. Working that stands still (its weights are all zero or never move, or it repeats one number)
+   carries nothing, and earns half of the rest.
+5. A design earns its part of the points if it works, and some of that if it is a near miss.
+
+A function has an equal share for each group of calls that it passes, and keeps at least half if
+it is right but for one named mistake.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from perceptutor.grader.verdict import Check, Mark, Part
+
+FREE_ERRORS = 2
+# A row of a table has four or five answers, so a row that starts from a guess earns next to
+# nothing.
+CANCELLED = 4
+
+
+def for_working(marks: Sequence[Mark], named: int, idle: bool, weight: float) -> Part:
+    """`named` is the number of named mistakes, which between them explain every error."""
+    count = Counter(marks)
+    further = max((named or count[Mark.WRONG]) - FREE_ERRORS, 0)
+    cancelled = count[Mark.CARRIED] if idle else min(count[Mark.CARRIED], CANCELLED * further)
+    terms = [
+        (count[Mark.RIGHT], "✓"),
+        (count[Mark.CARRIED], "↪"),
+        (count[Mark.ROUGH], "≈"),
+        (-min(count[Mark.ROUGH], 1), "for rounding"),
+        (-cancelled, "↪ for standing still" if idle else f"↪ cancelled by {count[Mark.WRONG]} ✗"),
+    ]
+    return Part("Working", weight, [term for term in terms if term[0]], len(marks), halved=idle)
+
+
+def for_design(worth: float, weight: float) -> Part:
+    return Part("Design", weight, [(worth, "")], out_of=1)
+
+
+def for_function(checks: Sequence[Check], named: int) -> Part:
+    passed = sum(bool(check.passed) for check in checks)
+    terms: list[tuple[float, str]] = [(passed, "✓")]
+    if named == 1 and passed < len(checks) / 2:
+        terms.append((len(checks) / 2 - passed, "for being right but for one mistake"))
+    return Part("Groups", 1, terms, len(checks))
