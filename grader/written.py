@@ -208,7 +208,7 @@ def _right_elsewhere(problem: Problem, answers: Values) -> Mistake | None:
 
 def _first_error(cell: Cell, working: list[Cell]) -> Note:
     field = cell.field
-    symbol = field.name.removesuffix(str(field.step))
+    symbol = field.symbol.removesuffix(str(field.step))
     place = f"Your first error is in “{symbol}”"
     if field.step:
         place += f" at step {field.step}"

@@ -51,7 +51,17 @@ class Assignment:
         s = self.settings
         due = spell(s.deadline) if s.deadline else ""
         limits = s.time_limit, s.memory_limit
-        return Sheet(s.title, items, stored.code, student.id, student.name, due, s.paper, *limits)
+        return Sheet(
+            s.title,
+            items,
+            stored.code,
+            student.id,
+            student.name,
+            due,
+            s.paper,
+            *limits,
+            bool(s.variants),
+        )
 
     def shares_keys(self) -> bool:
         """Whether one student's key would answer another's written problems."""

@@ -56,6 +56,11 @@ class Field:
     spellings: Sequence[tuple[str, str]] = ()  # for re.sub: other fair ways to write it
     before: Value = None  # its value on the sheet, which a student may repeat by typing "same"
 
+    @property
+    def symbol(self) -> str:
+        """Its name as it reads in a sentence: "λ max" for lambda_max."""
+        return self.name.replace("lambda", "λ").replace("gamma", "γ").replace("_", " ")
+
 
 @dataclass(frozen=True, eq=False)
 class Mistake:

@@ -25,6 +25,7 @@ class Sheet:
     paper: str = "letter"
     time_limit: float = 2  # CPU seconds for each function
     memory_limit: int = 1024  # megabytes
+    anonymous: bool = False  # several students may have this very sheet
 
     @property
     def problems(self) -> list[Problem]:

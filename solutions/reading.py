@@ -229,6 +229,8 @@ class _Parser:
             return Unreadable(
                 f"{text} could be a recurring decimal or a product. Type a fraction, or add a *."
             )
+        if kind == "?":  # what the sheet saves for an empty box
+            return Unreadable("An entry is left blank. Fill in every one.")
         if kind == "dotted":
             return Unreadable(f"{text} could be a decimal or a product. Use a point or a *.")
         if kind in _CLOSING.values() and self.depth == 0:

@@ -5,7 +5,7 @@ or a list prints as mathematics and a string prints as text, whoever wrote it.
 """
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -92,7 +92,8 @@ class Tools:
     item: Item
     number: int
     solved: bool
-    slots: list[str] = field(default_factory=list)
+    slots: list[str]
+    named: bool  # fields are shown with their names in answers.txt
 
     def _slot(self, html: str, paper: str) -> Typst:
         self.slots.append(html)
@@ -114,22 +115,24 @@ class Tools:
         if self.solved:
             answer = problem.key.answers.get(name)
             return Typst("--" if answer is None else f"${maths.maths(answer, asked.digits)}$")
+        full = f"{self.number}.{name}"
+        label = full if self.named else asked.symbol
         free = None in asked.shape or asked.choices
         rows, columns = (1, 1) if free else (1, 1, *asked.shape)[-2:]
         width = 12 if None in asked.shape else 6 if free else 4 if asked.digits else 2.6
         paper = f"blank({rows}, {columns}, {width}em)"
         if not framed:
             paper = f"room({rows}, {(columns or 1) * width * 0.85:.1f}em)"
-        return Typst("#" + self._slot(macro("answer_box")(self.number, asked), paper) + ";")
+        return Typst("#" + self._slot(macro("answer_box")(full, label, asked), paper) + ";")
 
     def label(self, name: str) -> Typst:
         """The name that a field has in answers.txt."""
-        return Typst("" if self.solved else f"#quiet(raw({string(f'{self.number}.{name}')}));")
+        return Typst(f"#quiet(raw({string(f'{self.number}.{name}')}));" if self.named else "")
 
 
-def _part(item: Item, number: int, solved: bool, slots: list[str]) -> dict[str, Any]:
-    problem, tools = item.problem, Tools(item, number, solved, slots)
-    context = {"problem": problem, "book": problem.book, "solved": solved}
+def _part(item: Item, number: int, solved: bool, slots: list[str], named: bool) -> dict[str, Any]:
+    problem, tools = item.problem, Tools(item, number, solved, slots, named)
+    context = {"problem": problem, "book": problem.book, "solved": solved, "named": named}
     context |= {"figure": tools.figure, "box": tools.box, "label": tools.label}
     module: Any = _template(problem.kind).make_module(context)
     question = module.question()
@@ -140,7 +143,7 @@ def _part(item: Item, number: int, solved: bool, slots: list[str]) -> dict[str, 
 
 
 def document(
-    sheet: Sheet, solved: bool = False, bare: bool = False, paper: bool = True
+    sheet: Sheet, solved: bool = False, bare: bool = False, paper: bool = True, named: bool = True
 ) -> Document:
     """The sheet, or its worked solution. A `bare` one has no heading and no word on handing in."""
     title = f"{sheet.title}: worked solution" if solved and not bare else sheet.title
@@ -160,7 +163,10 @@ def document(
             footer=" · ".join(filter(None, [title, code])),
             paper=PAPERS[sheet.paper],
             handing_in=not (solved or bare),
-            parts=[_part(item, i, solved, slots) for i, item in enumerate(sheet.items, 1)],
+            parts=[
+                _part(item, i, solved, slots, named and not solved)
+                for i, item in enumerate(sheet.items, 1)
+            ],
         )
     )
     return Document(title, source, slots)

@@ -58,7 +58,7 @@ def _sections(body: str, problems: int) -> Iterator[str]:
 
 def _question(html: str, is_code: bool) -> str:
     if is_code:  # the starter has a cell of its own
-        html = re.sub(r"(?s)<pre>.*?</pre>", "", html, count=1)
+        html = re.sub(r"(?s)<pre\b.*?</pre>", "", html, count=1)
     html = re.sub(r"<small>([^<]*)</small></h2>", r"(\1)</h2>", html, count=1)  # the points
     html = html.replace("<code>answers.txt</code>", "the answer cell")
     return markdown(html.replace("<code>homework.py</code>", "the cell below"))

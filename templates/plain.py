@@ -10,7 +10,7 @@ from itertools import groupby
 
 WIDTH = 96
 UNSEEN = {"head", "style", "script", "svg", "figure", "button"}
-VOID = {"br", "input", "meta", "mspace", "img"}
+VOID = {"br", "wbr", "input", "meta", "mspace", "img"}
 HEADINGS = {"h1", "h2", "h3"}
 BLOCKS = {"html", "body", "main", "header", "div", "p", "ul", "ol", "table", "pre", *HEADINGS}
 RAISED = str.maketrans("0123456789T−+", "⁰¹²³⁴⁵⁶⁷⁸⁹ᵀ⁻⁺")

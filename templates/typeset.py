@@ -56,6 +56,7 @@ def to_html(source: str) -> Html:
     # What is too wide for a phone scrolls by itself, by touch or by keyboard.
     wide = r'<table>.*?</table>|<math display="block">.*?</math>'
     body = re.sub(wide, r'<div class="scroll" tabindex="0">\g<0></div>', body, flags=re.DOTALL)
+    body = body.replace("<pre>", '<pre tabindex="0">')
     return Html(style, body.rpartition("</body>")[0])
 
 

@@ -17,6 +17,7 @@ from jinja2.bccache import Bucket
 from platformdirs import user_cache_dir
 
 from perceptutor.solutions.notation import show
+from perceptutor.templates.wrapping import wrappable
 
 
 def score(x: float | None) -> str:
@@ -54,7 +55,7 @@ def environment() -> Environment:
         auto_reload=False,
         bytecode_cache=CompiledTemplates(),
     )
-    pages.filters |= {"show": show, "score": score, "points": points}
+    pages.filters |= {"show": show, "score": score, "points": points, "wrappable": wrappable}
     pages.globals |= {"zip": zip}
     return pages
 

@@ -17,8 +17,10 @@ from typing import TypeAlias
 from unicodedata import normalize
 
 from perceptutor.assignment import Assignment, held_sheets
+from perceptutor.errors import BadInput
 from perceptutor.exports.targets import Choices, Exported
 from perceptutor.generating import derive
+from perceptutor.platforms.model import some
 from perceptutor.pool import spread
 from perceptutor.record import Record, StoredSheet
 from perceptutor.roster import Student
@@ -40,6 +42,7 @@ def class_page(assignment: Assignment, record: Record, _: Choices) -> Exported:
     held = sorted(held_sheets(assignment, record), key=lambda pair: pair[0].code)
     anonymous = bool(assignment.settings.variants)
     keys = [[] for _ in held] if anonymous else _keys([student for _, student in held])
+    asked = "" if anonymous else _id_to_ask_for([student for _, student in held])
     salt = derive(record.secret(), "page").hex()[:32]
     jobs = [(stored, own) for (stored, _), own in zip(held, keys, strict=True)]
     made = spread(partial(_maker, salt), assignment, jobs, len(jobs), "Sheets")
@@ -56,11 +59,31 @@ def class_page(assignment: Assignment, record: Record, _: Choices) -> Exported:
         "pieces": _packed([piece.decode("latin-1") for piece in pieces]),
         "bundles": bundles, "bundleSize": BUNDLE,
     }  # fmt: skip
-    page = render("class-page.html", title=assignment.settings.title, data=data).encode()
+    page = render(
+        "class-page.html", title=assignment.settings.title, data=data, asked=asked
+    ).encode()
     return {"homework.html": page}, [
         f"Post homework.html ({max(len(page) / 1e6, 0.1):.1f} MB) for the whole class. It holds "
         f"{len(held)} sheets, and no name or key."
     ]
+
+
+def _id_to_ask_for(students: Sequence[Student]) -> str:
+    if unknown := [
+        one.id for one in students if not one.email and f"moodle:{one.id}" in one.aliases
+    ]:
+        raise BadInput(
+            f"The roster has only Moodle's participant number for {some(unknown)}, which students "
+            "never see. Use a roster with email addresses, or export moodle-sheets instead."
+        )
+    with_email = [one for one in students if one.email or "@" in one.id]
+    if any("@" in one.id for one in students) and len(with_email) == len(students):
+        return "Your email address for this course"
+    return (
+        "Your student id, or your email address for this course"
+        if with_email
+        else "Your student id"
+    )
 
 
 def loosely(typed: str) -> str:

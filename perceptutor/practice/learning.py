@@ -1,6 +1,7 @@
 """A run of a learning rule on a playground's points, up to a given step."""
 
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, TypeAlias
@@ -9,9 +10,10 @@ from perceptutor.practice.scene import Scene, tidy
 from perceptutor.problems.figures import Curve, Plot, Point
 from perceptutor.solutions.exact import Value, Vector, exact
 from perceptutor.solutions.rule import NORMALISED, Rule, Step, learn, lms
+from perceptutor.solutions.separate import certificate
 
 RULES = {"learnp": "Perceptron rule", "learnpn": "Normalised rule", "lms": "LMS"}
-MAX_EPOCHS = 60
+EPOCHS, MAX_EPOCHS = 60, 6000  # at first, and when the student has asked it to go on
 BLOWN_UP = 1000  # LMS weights this large are ten times the largest start
 STILL = 0.0005  # an epoch that moves no LMS weight by this much changes nothing that is shown
 
@@ -55,33 +57,44 @@ def _rule(scene: Scene, name: str, rate: float) -> Rule:
     return replace(rule, scale=_normalised) if name == "learnpn" else rule
 
 
-def run(scene: Scene, name: str, rate: float, steps: int) -> Run:
+def run(scene: Scene, name: str, rate: float, steps: int, epochs: int = EPOCHS) -> Run:
     """Take this many steps, or fewer if the run ends first."""
     rule, linear = _rule(scene, name, rate), name == "lms"
     if not (steps and scene.inputs):
         return Run(rule, None, [])
     T = [[t] for t in scene.targets]
-    starts, epoch, errors = [[*scene.w, scene.b]], [], []
+    start, epoch, errors = (*scene.w, scene.b), [], []
+    starts = {start: 1}  # the weights with which each epoch began
     repeats = None
     taken = learn(rule, [scene.w], [scene.b], scene.inputs, T, write=_tidy_net)
     while True:
         epoch.append(step := next(taken))
-        weights = [tidy(x) for x in (*step.W[0], *step.b)]
+        weights = tuple(tidy(x) for x in (*step.W[0], *step.b))
         ending: Ending = "diverged" if linear and max(map(abs, weights)) > BLOWN_UP else ""
         if step.ends_pass or ending:
             e = [s.e[0] for s in epoch]
             errors.append(sum(x * x for x in e) / len(e) if linear else sum(map(bool, e)))
-            moved = max(abs(x - y) for x, y in zip(weights, starts[-1], strict=True))
+            moved = max(abs(x - y) for x, y in zip(weights, start, strict=True))
             if linear and moved < STILL:
                 ending = ending or "settled"
             elif rule.settled(epoch):
                 ending = "converged"
             elif not linear and weights in starts:
-                repeats = repeats or starts.index(weights) + 1
-            ending = ending or ("stopped" if step.epoch == MAX_EPOCHS else "")
-            starts, epoch = [*starts, weights], []
+                repeats = repeats or starts[weights]
+            ending = ending or ("stopped" if step.epoch == epochs else "")
+            starts.setdefault(weights, step.epoch + 1)
+            start, epoch = weights, []
         if ending or step.k == steps:
             return Run(rule, step, errors, ending, repeats)
+
+
+def obstacle(scene: Scene) -> Literal["no line", "no bias", ""]:
+    """Why the perceptron rule can never finish on these points, if it cannot."""
+    P = [[Fraction(str(x)) for x in p] for p in scene.inputs]
+    book = replace(scene.book, band=Fraction(str(scene.book.band)))
+    if certificate(book, P, scene.fires):
+        return "no line"
+    return "no bias" if not scene.bias and certificate(book, P, scene.fires, bias=False) else ""
 
 
 def error_chart(errors: list[float]) -> Plot:

@@ -5,7 +5,7 @@ from typing import Any
 from flask import Blueprint
 
 from perceptutor.practice import learning
-from perceptutor.practice.learning import MAX_EPOCHS, RULES
+from perceptutor.practice.learning import EPOCHS, MAX_EPOCHS, RULES
 from perceptutor.practice.scene import MOST_POINTS, classify, picture, read_scene
 from perceptutor.practice.sent import number, one_of, sent
 from perceptutor.problems.figures import Boundary
@@ -77,13 +77,21 @@ def stepped() -> dict[str, Any]:
     scene = learning.suited(read_scene(values), name)
     rate = number("the rate", values.get("rate"), 0.0001, 10, places=4)
     steps = int(number("steps", values.get("steps"), 0, MAX_EPOCHS * MOST_POINTS))
-    run = learning.run(scene, name, rate, steps)
+    epochs = int(number("epochs", values.get("epochs", EPOCHS), 1, MAX_EPOCHS))
+    run = learning.run(scene, name, rate, steps, epochs)
+    obstacle = learning.obstacle(scene) if name != "lms" and (run.repeats or run.ending) else ""
     step = run.step
     w, b = (step.W[0], step.b[0]) if step else (scene.w, scene.b)
     before = []
     if step and step.e[0] and abs(step.b_old[0]) < scene.reach * sum(map(abs, step.W_old[0])):
         before = [Boundary(step.W_old[0], step.b_old[0], oriented=False, dashed=True)]
-    context = {"scene": scene, "name": name, "run": run, "rows": classify(scene, w, b)}
+    context = {
+        "scene": scene,
+        "name": name,
+        "run": run,
+        "rows": classify(scene, w, b),
+        "obstacle": obstacle,
+    }
     return {
         "plot": draw(picture(scene, w, b, before)).svg,
         "html": render("practice-step.html", **context),
@@ -92,5 +100,8 @@ def stepped() -> dict[str, Any]:
         "measure": "Mean squared error per epoch" if name == "lms" else "Errors per epoch",
         "steps": step.k if step else 0,
         "point": step.q if step else None,
+        "go_on": 10 * epochs
+        if run.ending == "stopped" and not obstacle and epochs < MAX_EPOCHS
+        else 0,
         "ended": bool(run.ending or not scene.inputs),
     }

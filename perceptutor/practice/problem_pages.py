@@ -24,6 +24,7 @@ from perceptutor.templates.documents import document
 from perceptutor.templates.feedback import verdict_html
 from perceptutor.templates.typeset import Html
 from perceptutor.templates.web import render
+from perceptutor.templates.wrapping import wrappable
 
 PROBLEM = f"/problems/<kind>/<int(max={SEEDS}):seed>"
 MOST_MISTAKES = 3
@@ -37,7 +38,11 @@ def _addressed(view: Callable[[Address], ResponseReturnValue]) -> Callable[..., 
 
     @wraps(view)
     def in_turn(kind: str, seed: int = 0) -> ResponseReturnValue:
-        typed = {name: text for name, text in request.args.items() if name != "after" and text}
+        typed = {
+            name: text
+            for name, text in request.args.items()
+            if name not in ("after", "switched") and text
+        }
         textbook = typed.pop("textbook", "hagan").lower()
         request.get_data()  # a slow sender must not hold up the others
         with _turn:
@@ -63,7 +68,9 @@ def as_typed(value: Any) -> str:
 
 
 def _typeset(problem: Problem, solved: bool) -> Html:
-    return document(Sheet(problem.kind.title, [Item(problem)]), solved, bare=True).html()
+    return document(
+        Sheet(problem.kind.title, [Item(problem)]), solved, bare=True, named=False
+    ).html()
 
 
 def _marked(problem: Problem) -> Verdict:
@@ -89,7 +96,8 @@ def new(address: Address) -> ResponseReturnValue:
         if blank[name] != blank.kind.options[name].default
     )
     fresh = exercises.another(replace(address, options=changed), _after(), Random())
-    return redirect(_url("question", fresh, _after()))
+    switched = "&switched=1" if fresh.kind != address.kind else ""
+    return redirect(_url("question", fresh, _after()) + switched)
 
 
 @pages.get(PROBLEM)
@@ -103,6 +111,7 @@ def question(address: Address) -> str:
         books=TEXTBOOKS,
         typed={name: as_typed(value) for name, value in problem.options.items()},
         watched=[mistake for mistake in _after() if exercises.shows(problem, mistake)],
+        switched="switched" in request.args,
         another=_url("new", address),
     )
 
@@ -143,4 +152,4 @@ def hint(address: Address) -> dict[str, str]:
 @_addressed
 def solution(address: Address) -> dict[str, str]:
     html = _typeset(exercises.drawn(address), solved=True)
-    return {"html": f"<style>{html.style}</style>{html.body}"}
+    return {"html": f"<style>{html.style}</style>{wrappable(html.body)}"}

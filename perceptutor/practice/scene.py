@@ -10,7 +10,7 @@ from perceptutor.solutions.exact import Vector, dot
 from perceptutor.solutions.textbooks import TEXTBOOKS, Textbook
 
 MOST_POINTS = 24
-REACHES = (5, 15)  # how far from the origin a point may be
+FARTHEST = 100  # how far from the origin a point may be
 LARGEST_WEIGHT = 100
 
 
@@ -33,7 +33,7 @@ def read_scene(values: dict[str, Any]) -> Scene:
     def weight(name: str, value: Any) -> float:
         return number(name, value, -LARGEST_WEIGHT, LARGEST_WEIGHT, places=2)
 
-    reach = one_of("reach", values.get("reach"), REACHES)
+    reach = int(number("reach", values.get("reach"), 5, FARTHEST))
     bias = one_of("bias", values.get("bias"), (True, False))
     points = [
         listed("a point", point, 3, 3)
@@ -42,7 +42,7 @@ def read_scene(values: dict[str, Any]) -> Scene:
     book = TEXTBOOKS[one_of("textbook", values.get("textbook"), TEXTBOOKS)]
     return Scene(
         replace(book, band=float(book.band), lms_factor=float(book.lms_factor)),
-        [tuple(number("an input", x, -reach, reach, places=2) for x in p[:2]) for p in points],
+        [tuple(number("an input", x, -reach, reach, places=3) for x in p[:2]) for p in points],
         [one_of("a class", p[2], (False, True)) for p in points],
         [weight("a weight", w_j) for w_j in listed("the weights", values.get("w"), 2, 2)],
         weight("the bias", values.get("b")) if bias else 0,
@@ -67,12 +67,15 @@ def picture(scene: Scene, w: Vector, b: float, also: Sequence[Boundary] = ()) ->
     """The neuron's boundary, with a ring round each point that it gets wrong."""
     book, p = scene.book, scene.book.input_symbol
     rows = zip(scene.inputs, scene.fires, classify(scene, w, b), strict=True)
+    edges = [Boundary(w, b - book.band)]
+    if book.band:
+        edges.append(Boundary(w, b + book.band, oriented=False, dashed=True))
     return Plot(
         [
             Point(at, int(fires), f"{p}_{q}", ringed=not right)
             for q, (at, fires, (_, _, right)) in enumerate(rows, 1)
         ],
-        [Boundary(w, b), *also],
+        [*edges, *also],
         groups=[f"{book.target_symbol} = {t}" for t in (book.low, 1)],
         axes=(f"{p}_1", f"{p}_2"),
         reach=scene.reach,

@@ -1,6 +1,7 @@
 """The practice server. It listens on loopback only, stores nothing and opens no assignment."""
 
 import logging
+import re
 import socket
 import webbrowser
 from importlib.resources import files
@@ -19,11 +20,12 @@ from perceptutor.templates.web import render
 LOOPBACK = "127.0.0.1"
 MAX_QUERY = 2000  # bytes
 SCRIPTS = (
-    "boxes", "practice", "practice-problem", "practice-plane", "practice-boundary",
-    "practice-learning",
+    "typing", "boxes", "live-plot", "practice", "practice-problem", "practice-plane",
+    "practice-boundary", "practice-learning",
 )  # fmt: skip
 POLICY = (
-    "default-src 'self'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'self'; "
+    "default-src 'self'; style-src 'unsafe-inline'; img-src 'self' data:; base-uri 'none'; "
+    "form-action 'self'; "
     "frame-ancestors 'none'"
 )
 
@@ -45,14 +47,24 @@ def _confine(response: Response) -> Response:
 
 
 def _refuse(error: Exception) -> tuple[str | dict[str, str], int]:
-    message, status = f"That cannot be done: {error}", 400
+    message, status = f"That cannot be done: {_as_on_the_form(str(error))}", 400
     if isinstance(error, HTTPException):
         message, status = str(error.description), error.code or 500
     if status == 500:
         message = "This is a fault in Perceptutor, not in your work. Try another problem."
     if request.method == "POST":
         return {"error": message}, status
-    return render("practice-refusal.html", message=message), status
+    return render("practice-refusal.html", message=message, status=status), status
+
+
+def _as_on_the_form(message: str) -> str:
+    """A kind words its refusals for assignment.toml, which a student never sees."""
+
+    def choice(found: re.Match[str]) -> str:
+        value = {"true": "yes", "false": "no"}.get(found[2], found[2])
+        return f"“{found[1].capitalize()}: {value}”"
+
+    return re.sub(r'\b([a-z_]{3,}) = "?(\w+)"?', choice, message).replace("_", " ")
 
 
 def _script(name: str) -> Response:

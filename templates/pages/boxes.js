@@ -1,156 +1,127 @@
-// Turns the answer boxes of widgets.html.j2 into the text of answers.txt and back, and draws a
-// design on its plot. Nothing here marks an answer.
+// Turns the answer boxes of widgets.html.j2 into the text of answers.txt and back. Nothing here
+// marks an answer.
 
 const BLANK = "?"; // an empty box of a list: no reader takes it for a number
+const MOST_ROWS = 64;
 
-function boxesIn(root) {
-  return [...root.querySelectorAll("[data-field]")].map(box => ({
-    name: box.dataset.field,
-    shape: box.dataset.shape?.split(" ").map(Number),
-    single: !box.matches(".wide"), // each of its inputs takes one number or word
-    inputs: [...box.querySelectorAll("input, select")],
-  }));
+const inputsOf = box => [...box.querySelectorAll("input, select, textarea")];
+const boxesIn = root => [...root.querySelectorAll("[data-field]")];
+const entryOf = input => tidyEntry(input.value);
+
+// [] for a number, [3] for a list, [2, 3] for a matrix. A 0 is a length that the student chooses.
+const shapeOf = box => box.dataset.shape?.split(" ").map(Number) ?? [];
+
+// What is in a box's inputs, row by row. A list is one row.
+function gridOf(box, read = input => input.value) {
+  const all = inputsOf(box).map(read), columns = Number(box.style.getPropertyValue("--columns")) || 1;
+  return Array.from({ length: all.length / columns }, (_, i) => all.slice(i * columns, (i + 1) * columns));
 }
 
-function keyboardSigns(text) {
-  return text.replace(/[−–—]/g, "-").replace(/[！-～]/g, sign => sign.normalize("NFKC")).trim();
+// The same, without the spare rows and columns at the end of a box that can grow.
+function usedGrid(box, read = entryOf) {
+  const [rows, columns] = [1, 1, ...shapeOf(box)].slice(-2), typed = gridOf(box, entryOf);
+  const height = rows || typed.findLastIndex(row => row.some(Boolean)) + 1;
+  const width = columns || Math.max(...typed.map(row => row.findLastIndex(Boolean) + 1));
+  return gridOf(box, read).slice(0, height).map(row => row.slice(0, width));
 }
 
-// One box's number. 0,5 can only be a half here, but 1,250 may be either of two numbers.
-function entryOf(input) {
-  const text = keyboardSigns(input.value);
-  const decimalComma = /^[-+]? ?\d*,\d+(e[-+]?\d+)?$/i.test(text) && !/^[-+]? ?[1-9]\d{0,2},\d{3}$/.test(text);
-  return decimalComma ? text.replace(",", ".") : text;
+// Puts these rows in a box, which grows if it must. False if it cannot hold them.
+function setGrid(box, rows) {
+  const wanted = [1, 1, ...shapeOf(box)].slice(-2), [first] = inputsOf(box), old = gridOf(box);
+  const size = [rows.length, Math.max(...rows.map(row => row.length))];
+  if (size.some((length, axis) => length > (wanted[axis] || MOST_ROWS))) return false;
+  const [height, width] = [Math.max(size[0], old.length), Math.max(size[1], old[0].length)];
+  while (inputsOf(box).length < height * width) inputsOf(box).at(-1).after(first.cloneNode());
+  box.style.setProperty("--columns", width);
+  inputsOf(box).forEach((input, i) => {
+    const [row, column] = [Math.floor(i / width), i % width];
+    input.value = rows[row]?.[column] ?? "";
+    if (wanted.includes(0)) input.ariaLabel = `${box.dataset.label}, ${shapeOf(box).length > 1 ? `row ${row + 1}, ` : ""}entry ${column + 1}`;
+    fitWidth(input);
+  });
+  return true;
 }
 
-function textOf({ shape, single, inputs }) {
-  if (!shape) return single ? entryOf(inputs[0]) : inputs[0].value.trim();
-  const typed = inputs.map(entryOf);
-  if (!typed.some(Boolean)) return "";
+function fitWidth(input) {
+  if (input.matches("input")) input.style.minWidth = `${Math.min(input.value.length, 24) + 1}ch`;
+}
+
+function textOf(box) {
+  if (!inputsOf(box).some(entryOf)) return "";
+  const rank = shapeOf(box).length, list = items => `[${items.join(", ")}]`;
   // Brackets keep whatever was typed in one box together.
-  const entries = typed.map(text => (/[,;]/.test(text) ? `(${text})` : text || BLANK));
-  const list = items => `[${items.join(", ")}]`;
-  if (shape.length === 1) return list(entries);
-  const [rows, columns] = shape;
-  return list(Array.from({ length: rows }, (_, i) => list(entries.slice(i * columns, (i + 1) * columns))));
+  const rows = usedGrid(box).map(row => row.map(text => (rank && /[,;]/.test(text) ? `(${text})` : text || BLANK)));
+  return [rows[0][0], list(rows[0]), list(rows.map(list))][rank];
 }
 
 // {"1.W": "[1, 2]", ...} for every answer in which something is typed.
 function readBoxes(root) {
-  return Object.fromEntries(boxesIn(root).map(box => [box.name, textOf(box)]).filter(([, text]) => text));
+  return Object.fromEntries(boxesIn(root).map(box => [box.dataset.field, textOf(box)]).filter(([, text]) => text));
 }
 
-// Splits at the separators that are outside every bracket. Null if the brackets do not balance.
-function splitOutside(text, separator) {
-  const parts = [""];
-  let depth = 0;
-  for (const sign of text) {
-    depth += "[(".includes(sign) - "])".includes(sign);
-    if (depth < 0) return null;
-    if (depth === 0 && separator.test(sign)) parts.push("");
-    else parts[parts.length - 1] += sign;
-  }
-  return depth ? null : parts.map(part => part.trim());
+// Why the grader might not read an input as the student means it, or "".
+function doubtAbout(box, input) {
+  const entry = entryOf(input);
+  if (!input.matches("input") || !usedGrid(box, one => one).flat().includes(input)) return "";
+  if (!entry) return textOf(box) && "is only partly filled in, so none of it can be read.";
+  if (entry.includes(",")) return `has a comma in “${entry}”. Type one number in each box, with a point for decimals.`;
+  return Number.isFinite(numberOf(entry)) ? "" : `has “${entry}” where one number belongs, such as -2, 0.5, 1/3 or 1/(2*sqrt(5)).`;
 }
 
-function unbracketed(text) {
-  const inside = text.match(/^\[(.*)\]$|^(?:np\.array)?\((.*)\)$/s)?.slice(1).join("").trim();
-  return inside && splitOutside(inside, /,/) ? inside : text;
+// These rows in the shape of the box, or null. A single row or column may be written either way.
+function shapedFor(box, rows) {
+  const shape = shapeOf(box), [height, width] = [1, 1, ...shape].slice(-2), flat = rows.flat();
+  const isLine = rows.length === 1 || rows.length === flat.length;
+  const forms = isLine ? [rows, [flat], flat.map(entry => [entry])] : [rows];
+  return forms.find(form => form.length === (height || form.length) && form.every(row => row.length === (width || form[0].length))) ?? null;
 }
 
-// The entries of a plainly written list or matrix, row by row; null for anything else.
-function rowsOf(text) {
-  text = unbracketed(unbracketed(keyboardSigns(text)));
-  const nested = splitOutside(text, /[,;\s]/)?.filter(Boolean);
-  if (!nested || /\d,0\d/.test(text)) return null;
-  const lines = nested.every(part => /^\[.*\]$/s.test(part)) ? nested.map(unbracketed) : splitOutside(text, /[;\n]/);
-  const rows = lines.filter(Boolean).map(line => {
-    const byCommas = splitOutside(line, /,/) ?? [""];
-    return byCommas.length > 1 ? byCommas : splitOutside(line, /\s/)?.filter(Boolean) ?? [""];
-  });
-  const unclear = entry => !entry || /[[\]]|^[*/^]|[-+*/^]$/.test(entry);
-  return rows.flat().some(unclear) ? null : rows;
+// Fills a box from the text of an answer. False if that does not fit it.
+function fillBox(box, text) {
+  const [input] = inputsOf(box);
+  if (!text) return setGrid(box, [[""]]);
+  if (input.options) return [...input.options].some(option => option.value === text.toLowerCase()) && setGrid(box, [[text.toLowerCase()]]);
+  if (!shapeOf(box).length) return !text.includes("\n") && setGrid(box, [[text]]);
+  const rows = shapedFor(box, rowsOf(text) ?? [[], []]);
+  return Boolean(rows?.flat().length) && setGrid(box, rows.map(row => row.map(entry => (entry === BLANK ? "" : entry))));
 }
 
-// What goes in each input of a box, or null if the text does not fit it.
-function entriesFor({ shape, inputs }, text) {
-  if (!text) return inputs.map(() => "");
-  if (inputs[0].options) {
-    const option = [...inputs[0].options].find(option => option.value === text.toLowerCase());
-    return option ? [option.value] : null;
-  }
-  if (!shape) return text.includes("\n") ? null : [text];
-  const rows = rowsOf(text);
-  if (!rows || rows.flat().length !== inputs.length) return null;
-  const fits = shape.length === 2 && !shape.includes(1)
-    ? rows.every(row => row.length === shape[1])
-    : rows.length === 1 || rows.length === inputs.length;
-  return fits ? rows.flat().map(entry => (entry === BLANK ? "" : entry)) : null;
-}
+// Every box exactly as typed, for the browser to keep.
+const snapshot = root => Object.fromEntries(boxesIn(root).map(box => [box.dataset.field, gridOf(box)]));
 
-// Returns the answers that it could not place. Their boxes, like those not named, stay as they are.
-function fillBoxes(root, answers) {
-  const unplaced = { ...answers };
+function restoreBoxes(root, typed) {
   for (const box of boxesIn(root)) {
-    const entries = box.name in answers && entriesFor(box, answers[box.name].trim());
-    if (!entries) continue;
-    box.inputs.forEach((input, i) => (input.value = entries[i]));
-    delete unplaced[box.name];
+    const kept = typed[box.dataset.field] ?? [[""]];
+    setGrid(box, Array.isArray(kept[0]) ? kept : shapedFor(box, [kept]) ?? gridOf(box, (_, i) => kept[i] ?? ""));
   }
   drawBoundaries(root);
-  return unplaced;
 }
 
-// Enough for a picture: products and quotients of decimals and their roots. Otherwise NaN.
-function roughly(text) {
-  const [, sign, rest] = text.replace(/\s/g, "").match(/^([-+]?)(.*)$/);
-  let value = sign === "-" ? -1 : 1;
-  for (const part of rest.split(/(?=[*/])/)) {
-    const [, operator, root, digits] = part.match(/^([*/]?)(sqrt|√)?\(?(-?[\d.]+(?:e-?\d+)?)\)?$/) ?? [];
-    const factor = root ? Math.sqrt(digits) : Number(digits);
-    value = operator === "/" ? value / factor : value * factor;
-  }
-  return value;
+// Spreads pasted rows over a box, or over the boxes of a table. False if they fit in no one way.
+function spread(input, text) {
+  const box = input.closest("[data-field]"), readings = readingsOf(text);
+  if (readings.some(rows => rows.flat().length < 2)) return false;
+  const whole = readings.map(rows => shapedFor(box, rows)).find(Boolean);
+  if (whole && input === inputsOf(box)[0]) return setGrid(box, whole);
+  const row = input.closest("tr"), lines = row ? [...row.parentNode.children].slice(row.sectionRowIndex).map(inputsOf) : gridOf(box, one => one);
+  const first = lines.findIndex(line => line.includes(input)), start = lines[first].indexOf(input);
+  const fitting = readings.find(rows => rows.every((entries, i) => entries.length === rows[0].length && lines[first + i]?.length >= start + entries.length));
+  fitting?.forEach((entries, i) => entries.forEach((entry, j) => (lines[first + i][start + j].value = entry)));
+  return Boolean(fitting);
 }
 
-// Each neuron of problem `number` that is typed in full, as [its row, w1, w2, b].
-function neuronsOf(root, number) {
-  const [W, b] = ["W", "b"].map(name => boxesIn(root).find(box => box.name === `${number}.${name}`));
-  const numbers = box => (box.shape ? box.inputs.map(entryOf) : rowsOf(textOf(box))?.flat() ?? []).map(roughly);
-  const weights = W ? numbers(W) : [];
-  return Array.from({ length: weights.length / 2 }, (_, i) => [i, weights[2 * i], weights[2 * i + 1], b ? numbers(b)[i] : 0])
-    .filter(neuron => neuron.every(Number.isFinite) && (neuron[1] || neuron[2]));
-}
-
-function boundaryMarkup(svg, [row, w1, w2, b], named) {
-  const [left, right, bottom, top] = svg.dataset.frame.split(" ").map(Number);
-  const [near, far] = svg.dataset.area.split(" ").map(Number);
-  const corners = [[left, bottom, near, far], [right, bottom, far, far], [right, top, far, near], [left, top, near, near]]
-    .map(([p1, p2, x, y]) => ({ n: w1 * p1 + w2 * p2 + b, at: [x, y] }));
-  const ends = [], side = [];
-  corners.forEach((u, i) => {
-    const v = corners[(i + 1) % 4];
-    if (u.n >= 0) side.push(u.at);
-    if (u.n >= 0 === v.n >= 0) return;
-    ends.push(u.at.map((x, j) => x + (u.n / (u.n - v.n)) * (v.at[j] - x)));
-    side.push(ends.at(-1));
-  });
-  const colour = ["#17508f", "#a8480b", "#1b6e37", "#7a2d8c"][row % 4];
-  const [x, y] = ends[0]?.map((at, j) => at + 0.12 * (ends[1][j] - at)) ?? [];
-  return `<polygon points="${side.join(" ")}" fill="${colour}" fill-opacity="0.14"/>
-    <polyline points="${ends.join(" ")}" stroke="${colour}" stroke-width="1.8"/>` +
-    (named && ends.length ? `<text x="${x + 4}" y="${y - 4}" fill="${colour}" font-weight="bold">${row + 1}</text>` : "");
-}
-
-function drawBoundaries(root) {
-  for (const svg of root.querySelectorAll(".plot[data-live] svg")) {
-    const neurons = neuronsOf(root, svg.parentNode.dataset.live);
-    const named = neurons.some(([row]) => row > 0);
-    svg.querySelector(".live")?.remove();
-    // Just above the background, so that the points stay on top.
-    svg.firstElementChild.insertAdjacentHTML(
-      "afterend", `<g class="live">${neurons.map(neuron => boundaryMarkup(svg, neuron, named)).join("")}</g>`);
-  }
-}
-
-document.addEventListener("input", () => drawBoundaries(document));
+document.addEventListener("paste", event => {
+  if (!event.target.matches?.("[data-field] input") || !spread(event.target, event.clipboardData.getData("text"))) return;
+  event.preventDefault();
+  event.target.dispatchEvent(new Event("input", { bubbles: true }));
+});
+document.addEventListener("click", ({ target }) => {
+  if (!target.matches("[data-grows]")) return;
+  const box = target.parentNode.querySelector("[data-field]"), rows = gridOf(box), across = target.dataset.grows === "1";
+  setGrid(box, across ? rows.map(row => [...row, ""]) : [...rows, []]);
+  (across ? gridOf(box, one => one)[0].at(-1) : gridOf(box, one => one).at(-1)[0]).focus();
+});
+document.addEventListener("input", () => {
+  document.querySelectorAll("[data-field] input").forEach(fitWidth);
+  drawBoundaries(document);
+});

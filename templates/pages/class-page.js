@@ -34,12 +34,26 @@ async function handout(number) {
   return Object.fromEntries(files.map(([name, parts]) => [name, bytesOf(join(parts))]));
 }
 
+// A link never gives a blank file in place of what the student has typed.
+function fetchFile(name, bytes) {
+  let text = new TextDecoder().decode(bytes);
+  if (name === "answers.txt" && window.readBoxes && Object.keys(readBoxes(document)).length) return askToSave();
+  if (name === "homework.ipynb" && window.withAnswers) {
+    const notebook = JSON.parse(text);
+    for (const cell of notebook.cells) cell.source = withAnswers(cell.source);
+    text = JSON.stringify(notebook);
+  }
+  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+}
+
 function show(typed, files) {
   const panel = document.querySelector("template").content;
   panel.getElementById("typed").textContent = typed;
-  for (const [name, bytes] of Object.entries(files)) {
-    const href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
-    panel.getElementById("files").append(Object.assign(document.createElement("a"), { href, download: name, textContent: name }));
+  for (const [name, bytes] of Object.entries(files).filter(([name]) => name !== "sheet.html")) {
+    const link = Object.assign(document.createElement("a"), { href: "#", textContent: name });
+    link.onclick = event => { event.preventDefault(); fetchFile(name, bytes); };
+    panel.getElementById("files").append(link);
   }
   // In a frame the sheet would print cut short, so it takes over the whole document.
   document.open();
@@ -56,6 +70,7 @@ async function openSheet() {
   trouble.textContent = "Looking…";
   try {
     const number = await sheetFor(typed);
+    window.typist = `:${data.variants ? await hash(`~${loosely(typed)}`) : "class"}`;
     if (number !== undefined) return show(typed, await handout(number));
     trouble.textContent = `No sheet was found for “${typed}”. Check it, or try your other id or your email address. ` +
       "If you have just joined the course, ask your instructor.";

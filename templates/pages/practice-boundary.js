@@ -2,8 +2,15 @@
 
 const edited = redrawing(() => ({}), () => {});
 
+let shrink = 1; // a typed W that is too long for the plot is drawn this many times shorter
+
 function setWeights(w) {
-  [controls.w1.value, controls.w2.value] = w.map(x => snap(x, 0.1, scene.reach));
+  [controls.w1.value, controls.w2.value] = w.map(x => snap(x, 0.1, Math.min(100, shrink * scene.reach)));
+}
+
+function fitArrow() {
+  shrink = Math.ceil(Math.max(...neuron().w.map(Math.abs)) / scene.reach) || 1;
+  byId("tip").firstChild.textContent = shrink > 1 ? `W/${shrink}` : "W";
 }
 
 // The grip sits on the line, some way along from its point nearest the origin, and within the plot.
@@ -42,6 +49,8 @@ function drawArrow(tip, [w1, w2]) {
 }
 
 movers.set(byId("line"), { at: gripAt, move: moveLine, draw: drawLine, step: () => 0.5 });
-movers.set(byId("tip"), { at: () => neuron().w, move: setWeights, draw: drawArrow, step: () => 0.2 });
-load(JSON.parse(form.dataset.start));
+movers.set(byId("tip"), { at: () => neuron().w.map(x => x / shrink), move: at => setWeights(at.map(x => x * shrink)), draw: drawArrow, step: () => 0.2 });
+for (const input of [controls.w1, controls.w2, controls.listed]) input.addEventListener("input", fitArrow);
+if (!resume()) load(JSON.parse(form.dataset.start));
+fitArrow();
 changed();

@@ -1,10 +1,10 @@
 // The buttons of the learning playground. The server runs the rule up to the step asked for.
 
 const PAUSES = [2000, 1200, 700, 350, 150, 50, 0]; // milliseconds between steps, by speed
-let steps = 0, ended = false, running = false, timer;
+let steps = 0, epochs, ended = false, running = false, timer;
 let about = ""; // what an example says of itself, which holds only until it is edited
 
-const redraw = redrawing(() => ({ steps, rule: controls.rule.value, rate: controls.rate.valueAsNumber }), shown);
+const redraw = redrawing(() => ({ steps, epochs, rule: controls.rule.value, rate: controls.rate.valueAsNumber }), shown);
 
 function shown(reply, stale) {
   if (!reply) return setRunning(false);
@@ -13,6 +13,7 @@ function shown(reply, stale) {
   pointHandles().forEach((handle, q) => handle.classList.toggle("presented", q === reply.point));
   if (stale) return;
   ({ steps, ended } = reply);
+  Object.assign(byId("go-on"), { hidden: !reply.go_on, value: reply.go_on, textContent: `Go on, for up to ${reply.go_on} epochs` });
   // Not `disabled`, which would throw the keyboard's focus off the button.
   byId("step").ariaDisabled = byId("epoch").ariaDisabled = ended;
   byId("back").ariaDisabled = !steps;
@@ -39,7 +40,7 @@ function pauseAt(step) {
 
 function edited() {
   byId("about").textContent = about;
-  [about, ended] = ["", false];
+  [about, ended, epochs] = ["", false, undefined];
   pauseAt(0);
 }
 
@@ -58,6 +59,10 @@ controls.rule.addEventListener("input", () => {
   controls.rate.value = controls.rule.value !== "lms" ? 1 : scene.reach > 5 ? 0.001 : 0.01;
 });
 byId("step").addEventListener("click", () => pauseAt(steps + 1));
+byId("go-on").addEventListener("click", () => {
+  epochs = Number(byId("go-on").value);
+  goTo(epochs * scene.points.length);
+});
 byId("back").addEventListener("click", () => pauseAt(steps - 1));
 byId("reset").addEventListener("click", () => pauseAt(0));
 byId("epoch").addEventListener("click", () => {
@@ -70,4 +75,5 @@ byId("run").addEventListener("click", () => {
 });
 
 loadPreset();
+if (resume()) about = "";
 changed();

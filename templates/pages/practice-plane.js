@@ -74,8 +74,35 @@ function placeHandles() {
   if (picture.firstElementChild) movers.forEach((mover, handle) => (mover.draw ?? place)(handle, mover.at()));
 }
 
+// Takes the points from their text, or says why not.
+function readListed() {
+  const numbers = (controls.listed.value.replaceAll("−", "-").match(/-?\d*\.?\d+/g) ?? []).map(Number);
+  const points = Array.from({ length: numbers.length / 3 }, (_, q) => numbers.slice(3 * q, 3 * q + 3));
+  const reach = Math.ceil(Math.max(5, ...points.flat().map(Math.abs)) / 5) * 5;
+  const trouble = numbers.length % 3 || points.some(([, , t]) => ![1, 0, -1].includes(t)) ? "Each point needs two coordinates and a class, as in 3, -1.5, 1."
+    : points.length > stage.dataset.most || reach > 100 ? `There is room for ${stage.dataset.most} points, from −100 to 100.` : "";
+  byId("trouble").textContent = trouble;
+  if (trouble) return;
+  Object.assign(scene, { points: points.map(([x, y, t]) => [x, y, Number(t === 1)]), reach });
+  chosen = null;
+  changed();
+}
+
+const SETTINGS = ["preset", "rule", "rate", "textbook"].filter(name => controls[name]);
+
+// Goes on from where this tab left off, if it has been here before.
+function resume() {
+  const earlier = kept();
+  if (!earlier) return false;
+  load(earlier);
+  for (const name of SETTINGS) controls[name].value = earlier[name];
+  return true;
+}
+
 function changed() {
   placeHandles();
+  if (document.activeElement !== controls.listed) controls.listed.value = scene.points.map(point => point.join(", ")).join("\n");
+  keep({ ...scene, ...neuron(), ...Object.fromEntries(SETTINGS.map(name => [name, controls[name].value])) });
   edited();
 }
 
@@ -118,7 +145,7 @@ handles.addEventListener("pointerdown", event => {
   // Handles are a finger wide and may overlap, so the nearest is taken, not the topmost.
   const nearness = handle => distance(movers.get(handle).at(), start);
   const onRail = !movers.has(event.target.closest(".handle"));
-  const handle = onRail ? byId("line") : [...movers.keys()].sort((u, v) => nearness(u) - nearness(v))[0];
+  const handle = onRail ? byId("line") : [...movers.keys()].filter(one => !one.hidden).sort((u, v) => nearness(u) - nearness(v))[0];
   const { at, move } = movers.get(handle);
   const offset = onRail ? [0, 0] : start.map((x, j) => at()[j] - x);
   event.preventDefault();
@@ -150,7 +177,10 @@ byId("add").addEventListener("click", () => add(freeSpot()));
 byId("flip").addEventListener("click", flip);
 byId("remove").addEventListener("click", remove);
 form.addEventListener("submit", event => event.preventDefault());
-form.addEventListener("input", event => ["class", "speed"].includes(event.target.name) || changed());
+form.addEventListener("input", ({ target }) => {
+  if (target.name === "listed") readListed();
+  else if (!["class", "speed"].includes(target.name)) changed();
+});
 
 // One question is out at a time, and it is always about the latest scene.
 function redrawing(extras, shown) {

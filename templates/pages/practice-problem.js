@@ -11,6 +11,12 @@ async function show(part) {
   byId(part).scrollIntoView({ block: "nearest" });
 }
 
+// What was said of the earlier answers does not hold for these.
+byId("problem").addEventListener("input", () => {
+  byId("mark").innerHTML = byId("hint").innerHTML = "";
+  keep(snapshot(byId("problem")));
+});
+restoreBoxes(byId("problem"), kept() ?? {});
 byId("problem").addEventListener("submit", event => {
   event.preventDefault();
   show("mark");

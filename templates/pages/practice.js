@@ -9,10 +9,27 @@ async function ask(url, values) {
     const headers = { "Content-Type": "application/json" };
     reply = await (await fetch(url, { method: "POST", headers, body: JSON.stringify(values) })).json();
   } catch {
-    reply = { error: "Practice has stopped. To carry on, run “perceptutor practice” again." };
+    reply = { error: `Practice has stopped. To carry on here, run “perceptutor practice --port ${location.port} --no-browser”, then try again.` };
   }
   byId("trouble").textContent = reply.error ?? "";
   return reply.error ? null : reply;
+}
+
+// This page's state, for as long as the tab is open, so that Back and Reload lose nothing.
+function keep(state) {
+  try {
+    sessionStorage.setItem(location.pathname + location.search, JSON.stringify(state));
+  } catch {
+    // This browser keeps nothing.
+  }
+}
+
+function kept() {
+  try {
+    return JSON.parse(sessionStorage.getItem(location.pathname + location.search));
+  } catch {
+    return null;
+  }
 }
 
 for (const select of document.querySelectorAll("select[name=textbook]")) {

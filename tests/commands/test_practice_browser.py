@@ -188,3 +188,73 @@ def test_a_lecturer_steps_runs_and_diverges(site, page):
     for moving in (".stage", ".progress"):  # on a projector of 1280 by 720
         expect(page.locator(moving)).to_be_in_viewport(ratio=0.95)
     fits_and_is_accessible(page)
+
+
+def test_typing_outlasts_a_reload_and_an_old_verdict_does_not_outlast_a_change(page, site):
+    page.goto(f"{site}problems/least-squares?textbook=hagan")
+    assert "lambda_max" not in page.inner_text("main")
+    page.locator(".box input").first.fill("7")
+    page.reload()
+    assert page.locator(".box input").first.input_value() == "7"
+    page.click("text=Check my answer")
+    expect(page.locator("#mark")).to_contain_text("An entry is left blank")
+    assert "lambda_max" not in page.inner_text("main")
+    page.locator(".box input").first.fill("8")
+    expect(page.locator("#mark")).to_be_empty()
+
+
+def test_hints_say_nothing_false(page, site):
+    page.goto(f"{site}problems/separable?outcome=no")
+    page.click("#ask-hint")
+    expect(page.locator("#hint")).to_contain_text("Start with")
+    assert "Many answers" not in page.inner_text("#hint")
+    page.get_by_label("separable", exact=True).select_option("no")
+    page.click("#ask-hint")
+    expect(page.locator("#hint")).to_contain_text("not the whole answer")
+
+
+def test_refusals_and_changes_of_kind_are_put_in_a_students_words(page, site):
+    page.goto(f"{site}problems/lms-trace?adapt=false")
+    assert "“Adapt: no”" in page.inner_text("main") and "no problem" in page.title()
+    page.goto(f"{site}problems/separable?after=bias-not-updated")
+    assert "another kind of problem" in page.inner_text("#watched")
+    page.route("**/mark*", lambda route: route.abort())
+    page.click("text=Check my answer")
+    expect(page.locator("#trouble")).to_contain_text(f"--port {site.rstrip('/').split(':')[-1]}")
+
+
+@pytest.mark.parametrize(
+    ("points", "bias", "said"),
+    [
+        ("(-1,0)→0, (3,-3)→1, (3,4)→0, (-2,4)→1", True, "No line separates"),
+        ("1.25 1 0\n2 1.6 1", False, "none through the origin"),
+        ("3\t4\t0\n-3\t-1\t1\n-2\t1\t0\n4\t4\t1\n", True, "needs more epochs"),
+    ],
+)
+def test_the_playground_says_why_the_rule_does_not_stop(page, site, points, bias, said):
+    page.goto(f"{site}learning")
+    page.click(".listed summary")
+    page.fill("[name=listed]", points)
+    page.set_checked("[name=bias]", bias)
+    page.reload()
+    assert page.evaluate("scene.points[0][0]") == float(re.search(r"-?[\d.]+", points)[0])
+    page.evaluate("goTo(1000)")
+    expect(page.locator("#status")).to_contain_text(said)
+    assert page.is_visible("#go-on") == ("more" in said)
+    if "more" in said:
+        page.click("#go-on")
+        expect(page.locator("#status")).to_contain_text("Converged")
+
+
+def test_the_boundary_playground_with_zero_and_long_weights_and_a_band(page, site):
+    page.goto(f"{site}boundary")
+    for name in "w1", "w2":
+        page.fill(f"[name={name}]", "0")
+    page.locator(".point").first.drag_to(page.locator(".picture"), force=True)
+    assert (page.input_value("[name=b]"), page.inner_text("#trouble")) == ("3", "")
+    page.fill("[name=w1]", "8")
+    page.fill("[name=w2]", "6")
+    stage, tip = (page.locator(selector).bounding_box() for selector in (".stage", "#tip"))
+    assert tip["x"] + tip["width"] < stage["x"] + stage["width"] and tip["y"] > stage["y"]
+    page.select_option("[name=textbook]", "fausett")
+    expect(page.locator(".picture polyline[stroke-dasharray]")).to_have_count(1)

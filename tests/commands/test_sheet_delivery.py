@@ -93,15 +93,45 @@ def test_the_page_gives_the_whole_handout_and_the_sheet_can_be_filled_in(page, d
     with open_assignment(drawn[0].folder) as (assignment, record):
         stored, _ = held_sheets(assignment, record)[IDS.index(TOM)]
         handout = typeset("handouts", assignment.sheet(stored, Student("")))
-    del handout["sheet.pdf"]
+    del handout["sheet.pdf"], handout["sheet.html"]
     open_sheet(page, posted, TOM)
-    assert dict(map(download, page.locator("#files a").all())) == handout
+    files = dict(map(download, page.locator("#files a").all()))
+    assert files.keys() == handout.keys() and files["homework.py"] == handout["homework.py"]
     page.locator(".box input").nth(2).fill("-7")
+    for name in "answers.txt", "homework.ipynb":
+        assert b"1.b = -7 " in download(page.get_by_role("link", name=name))[1]
+    page.on("dialog", lambda dialog: dialog.accept())
     page.reload()  # which asks for the id again, and keeps the typing
     page.fill("#id", TOM)
     page.click("#open")
     saved = download(page.locator("#save"))[1].decode()
     assert f"sheet = {stored.code}" in saved and re.search(r"1\.b = -7 ", saved)
+    assert "Still blank: 1.W" in page.inner_text("#news")
+
+
+def test_typing_belongs_to_one_student_and_does_not_stay_on_a_shared_computer(page, tmp_path):
+    course = Course.create(tmp_path, f"variants = 1\n{TRACE}", [])
+    export(course, "page")
+
+    def first_box(tab, student):
+        open_sheet(tab, course.folder / "export/page/homework.html", student)
+        return tab.locator(".box input").first
+
+    page.on("dialog", lambda dialog: dialog.accept())
+    first_box(page, "s001").fill("7")
+    assert first_box(page, "s002").input_value() == ""
+    assert first_box(page.context.new_page(), "s001").input_value() == ""
+    assert first_box(page, "s001").input_value() == "7"
+    page.check("#keep")
+    assert first_box(page.context.new_page(), "s001").input_value() == "7"
+    page.dblclick("#clear")
+    assert first_box(page.context.new_page(), "s001").input_value() == ""
+
+
+def test_the_page_asks_for_an_id_that_students_have(tmp_path):
+    course = Course.create(tmp_path, TRACE, ["a@example.edu"])
+    export(course, "page")
+    assert ">Your email address for" in course.read("export/page/homework.html")
 
 
 def test_the_page_works_in_a_viewer_that_allows_only_scripts(page, drawn, posted):

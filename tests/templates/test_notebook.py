@@ -59,7 +59,7 @@ def test_it_shows_the_sheets_figures_and_numbers_before_it_is_run():
     cells, page = opened(usual()).cells, files_of(usual())["sheet.html"].decode()
     shown = "".join(o.data["text/html"] for cell in cells for o in cell.get("outputs", ()))
     figures = [b64decode(image).decode() for image in re.findall(r'base64,([^"]+)', shown)]
-    assert figures == re.findall(r"(?s)<svg.*?</svg>", page) != []
+    assert figures == re.findall(r"(?s)<svg.*?</svg>", page.partition("<main>")[2]) != []
     question = next(cell.source for cell in cells if cell.source.startswith("## Problem 1."))
     columns = re.findall(r"\{array\}\{.\}(-?\d+) \\\\ (-?\d+)", question)
     assert [list(map(int, column)) for column in columns] == usual().problems[0]["inputs"]

@@ -2,14 +2,18 @@
 
 import html
 from pathlib import Path
+from random import Random
 
 import pytest
 from browser import serious_violations
 from course import DESIGN, TRACE, Course, answers_text
+from marks import drawn
 from samples import HOSTILE, files_of, key_text, unusual, usual, write
 
 from perceptutor.grader.answers import read_answers
+from perceptutor.problems.sheet import Item, Sheet
 from perceptutor.solutions.exact import entries
+from perceptutor.templates.handouts import solution
 
 PHONE = {"width": 360, "height": 700}
 
@@ -111,6 +115,7 @@ def test_doubtful_boxes_are_pointed_out_and_never_read_as_something_else(page, s
 
 def test_typing_is_kept_for_each_sheet_and_shared_between_tabs(page, show):
     show(usual())
+    page.check("#keep")
     other = page.context.new_page()
     other.goto(page.url)
     fill(page, "1.W", "0,5", "")
@@ -119,7 +124,8 @@ def test_typing_is_kept_for_each_sheet_and_shared_between_tabs(page, show):
     page.wait_for_function("readBoxes(document)['1.b'] === '4'")
     show(unusual())
     assert page.evaluate("readBoxes(document)") == {}
-    fill(page, "1.some", "[1]")
+    fill(page, "1.some", "1")
+    page.on("dialog", lambda dialog: dialog.accept())
     show(usual())
     assert values(page, "1.W") + values(page, "1.b") == ["0,5", "", "4"]
 
@@ -130,11 +136,13 @@ def test_it_works_in_a_frame_without_storage(page):
     frame = page.frame_locator("iframe")
     assert frame.locator("h1").text_content() == HOSTILE
     frame.get_by_label("1.word").select_option("no")
-    fill(frame, "1.some", "7, -3, 11")
+    frame.get_by_role("button", name="Add an entry").click()
+    fill(frame, "1.some", "7", "-3", "11")
     assert "Save before you leave" in frame.locator("#news").inner_text()
     assert frame.locator("#count").inner_text() == "2 of 3 filled in"  # one more is optional
     content = saved(page, frame=frame)
     assert frame.locator("#text").input_value() == content.decode()
+    assert frame.locator("#text").is_visible()  # a viewer may have blocked the download
     answers = read(unusual(), content)
     assert {n: t.value for n, t in answers.fields.items()} == {
         "1.word": "no",
@@ -222,3 +230,127 @@ def test_the_typed_boundary_is_drawn_with_its_firing_side_shaded(page, show):
     assert shaded(3, 1, grid) == [2 * x - y + 1 >= 0 for x, y in grid]
     fill(page, "1.W", "0", "0")
     assert page.locator(".live polyline").count() == 2
+
+
+def sheet_of(kind, **options):
+    return Sheet(kind, [Item(drawn(kind, **options))], f"{kind}{options}", "ann")
+
+
+def paste(page, name, text):
+    inputs(page, name).first.evaluate(
+        """(input, text) => {
+          const clipboardData = new DataTransfer();
+          clipboardData.setData("text", text);
+          const how = { clipboardData, bubbles: true, cancelable: true };
+          const event = new ClipboardEvent("paste", how);
+          if (input.dispatchEvent(event)) input.value = text;
+        }""",
+        text,
+    )
+
+
+def typing(rng):
+    if rng.random() < 0.5:
+        pieces = [*"0123456789" * 2, *"..,--+*//^() ;√×−½e=#x", "sqrt(", ")", "1/", " "]
+        return "".join(rng.choices(pieces, k=rng.randint(1, 7)))
+    if rng.random() < 0.5:
+        return rng.choice(["0", "2", "13", "0.5", "1,5", "1,250", "-3", "1e-3", "√3", ".25", "7."])
+    forms = [
+        "{}/{}",
+        "{}{}",
+        "({})",
+        "sqrt({})",
+        "{}*{}",
+        "{} - {}",
+        "{} {}",
+        "-{}",
+        "{}^{}",
+        "{}+{}",
+    ]
+    return rng.choice(forms).format(typing(rng), typing(rng))
+
+
+def test_what_the_page_saves_without_a_warning_the_grader_reads_the_same(page, show):
+    show(usual())
+    rng = Random(12)
+    typings = ["1/3√3", "1/0", "0.(3)", *(typing(rng) for _ in range(4000))]
+    seen = page.evaluate(
+        """typings => typings.map(text => ["1.b", "1.W"].map(name => {
+          const box = boxes.get(name), all = inputsOf(box);
+          all.forEach(input => (input.value = text));
+          return !doubtAbout(box, all[0]) && [textOf(box), numberOf(entryOf(all[0]))];
+        }))""",
+        typings,
+    )
+    assert not any(any(pair) for pair in seen[:3])
+    passed = [
+        (name, *one) for pair in seen for name, one in zip(("1.b", "1.W"), pair, strict=True) if one
+    ]
+    assert len(passed) > 2000
+    for name, text, meant in passed:
+        if text:
+            typed = read(usual(), f"{name} = {text}".encode()).fields[name]
+            assert typed.value is not None, text
+            assert all(float(x) == pytest.approx(meant, abs=1e-9) for x in entries(typed.value)), (
+                text
+            )
+
+
+def test_pasted_rows_spread_over_a_grid_that_grows(page, show):
+    sheet = sheet_of("fewest-boundaries")
+    show(sheet)
+    paste(page, "1.W", "1\t-2,5\r\n0\t3\r\n4\t5\r\n")
+    paste(page, "1.b", "-2,5; -5; 2")
+    page.get_by_role("button", name="Add a row").click()  # a spare row does no harm
+    page.reload()
+    found = read(sheet, saved(page)).fields
+    assert [str(found[name].value) for name in ("1.W", "1.b")] == [
+        "[[1, -5/2], [0, 3], [4, 5]]",
+        "[-5/2, -5, 2]",
+    ]
+    assert serious_violations(page) == []
+
+
+def test_a_pasted_table_spreads_over_a_trace(page, show):
+    show(usual())
+    paste(page, "2.n1", "1\t2\t3\t4\t5\t6\n7\t8\t9\t10\t11\t12\n")
+    paste(page, "2.W3", "array([ 0.5, -1. ])")
+    paste(page, "2.W4", "1.0e-02 *\n 50 150")
+    typed = page.evaluate("readBoxes(document)")
+    assert [typed[f"2.{name}"] for name in ("W1", "b2", "W3")] == ["[4, 5]", "12", "[0.5, -1.]"]
+    page.click("#save")
+    assert page.locator("#doubts li button").all_inner_texts() == ["2.W4"]
+
+
+def test_saving_nothing_is_pointed_out(page, show):
+    show(usual())
+    page.click("#save")
+    assert "every other answer" in page.inner_text("#doubts")
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "W", "b"),
+    [("logic-gate", {"gate": "and"}, "1.W", "1.b"), ("two-layer", {}, "1.W1", "1.b1")],
+)
+def test_gates_and_hidden_layers_are_drawn_as_typed(page, show, kind, options, W, b):
+    show(sheet_of(kind, **options))
+    fill(page, W, "sqrt(1/2)", "1/(2*3)")
+    fill(page, b, "0")
+    assert page.evaluate("neuronsOf(document, 1)") == [[0, pytest.approx(0.5**0.5), 1 / 6, 0]]
+    assert page.locator(".live polyline").get_attribute("points")
+
+
+def test_on_a_phone_nothing_is_cut_off(page, show, tmp_path):
+    page.set_viewport_size(PHONE)
+    show(usual())
+    for name in "1.b", "2.W1", "3.W":
+        fill(page, name, "-18/32500")
+        assert inputs(page, name).first.evaluate("input => input.scrollWidth <= input.clientWidth")
+    write(tmp_path, solution(usual()))
+    page.goto((tmp_path / "solution.html").as_uri())
+    assert page.locator(".working").evaluate_all(
+        "all => all.every(w => w.scrollWidth <= w.clientWidth)"
+    )
+    assert page.locator("pre").first.evaluate("pre => getComputedStyle(pre).whiteSpace") == "pre"
+    drawn_by_us = "all => all.every(t => getComputedStyle(t).backgroundImage !== 'none')"
+    assert page.locator("mo + mtable").evaluate_all(drawn_by_us)
