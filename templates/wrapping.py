@@ -5,7 +5,8 @@ from functools import lru_cache
 
 FORMULA = re.compile(r'<math( display="block")?>(.*?)</math>', re.DOTALL)
 TAG = re.compile(r"<(/?)[^<>]*?(/?)>")
-BREAKS_AFTER = re.compile(r'(?:<mo[^<>]*>[=≈+←]</mo>|<mspace width="[1-9][^<>]*>(?:</mspace>)?)\Z')
+BREAKS_AFTER = re.compile(r'(?:<mo[^<>]*>[=≈+−←]</mo>|<mspace width="[1-9][^<>]*>(?:</mspace>)?)\Z')
+SIGN = "<mo>−</mo>"  # at the start of a piece, it belongs to what follows
 SHORT = 300  # characters of MathML, which any phone has room for
 
 
@@ -21,7 +22,7 @@ def _in_pieces(formula: str) -> str:
     inner, pieces, start, depth = found[2], [], 0, 0
     for tag in TAG.finditer(inner):
         depth += -1 if tag[1] else 0 if tag[2] else 1
-        if depth == 0 and BREAKS_AFTER.search(inner, max(start, tag.end() - 60), tag.end()):
+        if depth == 0 and tag.end() - start > len(SIGN) and BREAKS_AFTER.search(inner, max(start, tag.end() - 60), tag.end()):
             # The empty term keeps the space that follows an operator.
             pieces.append(inner[start : tag.end()] + "<mi></mi>")
             start = tag.end()

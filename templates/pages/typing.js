@@ -14,7 +14,7 @@ function tidyEntry(typed) {
 
 // The value of one entry, or NaN unless the grader is sure to read it the same way.
 function numberOf(entry) {
-  const twoNumbers = /[\d.)]\s+([-+]?[\d.(√]|[-+]?sqrt)/i, recurring = /\.\d*\(\d+\)/;
+  const twoNumbers = /[\d.)]\s+([-+]\S|[\d.(√s])/i, recurring = /\.\d*\(\d+\)/;
   const manyRoots = entry.match(/sqrt|√/gi)?.length > 2;
   if (entry.length > 60 || twoNumbers.test(entry) || recurring.test(entry) || manyRoots) return NaN;
   const tokens = entry.toLowerCase().replaceAll("sqrt", "√").match(/(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d\d?(?!\d))?|\S/g) ?? [];
