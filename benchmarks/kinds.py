@@ -10,9 +10,9 @@ from typing import Any
 from measure import floor, header, row
 from simulate import answers
 
-from perceptutor.grader.answers import read_field
+from perceptutor.grader.reading.answers import read_field
 from perceptutor.grader.written import mark_written
-from perceptutor.problems import catalogue, posing
+from perceptutor.problems.engine import catalogue, posing
 from perceptutor.problems.function import cases
 from perceptutor.problems.kind import Kind, Problem
 from perceptutor.solutions.notation import show

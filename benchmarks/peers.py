@@ -16,10 +16,9 @@ import click
 from measure import floor, header, perceptutor, row
 from other_graders import OTHERS, Cells, Grader, Groups, Scored
 
-from perceptutor.assignment import open_assignment
-from perceptutor.grader.compare import floats
-from perceptutor.problems.code_perceptron import HARDLIM, LEARNP, SIM, TRAIN
-from perceptutor.problems.function import cases
+from perceptutor.course.assignment import open_assignment
+from perceptutor.problems.function import cases, floats
+from perceptutor.problems.perceptron.functions import HARDLIM, LEARNP, SIM, TRAIN
 from perceptutor.solutions.textbooks import HAGAN
 
 STUDENTS = 200

@@ -8,7 +8,7 @@ from time import process_time
 from simulate import answers
 
 from perceptutor.practice import create_app
-from perceptutor.problems import catalogue, posing
+from perceptutor.problems.engine import catalogue, posing
 from perceptutor.solutions.notation import show
 
 SEEDS = range(10)

@@ -4,12 +4,12 @@ import sys
 from pathlib import Path
 from random import Random
 
-from perceptutor.assignment import held_sheets, open_assignment
-from perceptutor.demo import NO_BIAS, REVERSED, STRICT
+from perceptutor.commands.demo import NO_BIAS, REVERSED, STRICT
+from perceptutor.course.assignment import held_sheets, open_assignment
+from perceptutor.problems.engine.working import attempt
 from perceptutor.problems.kind import Problem, Values
-from perceptutor.problems.working import attempt
 from perceptutor.solutions.exact import each
-from perceptutor.templates.starters import answers_txt, homework_py
+from perceptutor.templates.handouts.starters import answers_txt, homework_py
 
 UNNAMED = ("b + change", "b + 3 * change")  # explained by nothing, so every diagnosis is tried
 

@@ -3,22 +3,9 @@
 from collections.abc import Sequence
 from math import isclose
 
-from perceptutor.solutions.exact import Value, each, entries, shape
+from perceptutor.solutions.nested import Value, entries, shape
 
 TOLERANCE = 1e-5  # room for a few steps in float32
-
-
-def floats(value: Value) -> Value:
-    """Exact numbers as they travel to a student's function: whole ones as int, others as float."""
-    return each(_float, value)
-
-
-def _float(x: Value) -> Value:
-    if isinstance(x, dict):
-        return {key: floats(item) for key, item in x.items()}
-    if x is None or isinstance(x, str | int | float):
-        return x
-    return int(x) if getattr(x, "denominator", None) == 1 else float(x)
 
 
 def complaint(returned: Value, expected: Value, names: Sequence[str] = ()) -> str:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from hashlib import sha256
 
-from perceptutor.grader.answers import Answers
+from perceptutor.grader.reading.answers import Answers
 from perceptutor.grader.result import Result
 from perceptutor.grader.submission import Marked, typed_for
 from perceptutor.grader.verdict import Verdict

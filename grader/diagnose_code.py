@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
-from perceptutor.grader.compare import complaint, floats
+from perceptutor.grader.compare import complaint
 from perceptutor.grader.diagnose import diagnose, other_textbook
-from perceptutor.grader.sandbox import Outcome
-from perceptutor.problems.function import ENDLESS, Case, function_of, solved
+from perceptutor.grader.runners import Outcome
+from perceptutor.problems.function import ENDLESS, Case, floats, function_of, solved
 from perceptutor.problems.kind import Mistake, Note, swapped
 from perceptutor.solutions.exact import Value
 from perceptutor.solutions.textbooks import Textbook

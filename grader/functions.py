@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from perceptutor.grader import credit
-from perceptutor.grader.code_files import Code
 from perceptutor.grader.compare import complaint
 from perceptutor.grader.diagnose_code import name_mistakes, plain_case
-from perceptutor.grader.sandbox import Outcome, Run, Sandbox
+from perceptutor.grader.reading.code_files import Code
+from perceptutor.grader.runners import Outcome, Run
+from perceptutor.grader.runners.sandbox import Sandbox
 from perceptutor.grader.verdict import Check, FailedCall, Verdict
 from perceptutor.problems.function import Case, cases, function_of, size_of, smaller
 from perceptutor.problems.kind import Note, Problem

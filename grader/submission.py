@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from perceptutor.grader.answers import Answers, Typed
-from perceptutor.grader.code_files import Code, find_code
 from perceptutor.grader.functions import mark_functions
-from perceptutor.grader.sandbox import Sandbox, SandboxFault, Unconfined
+from perceptutor.grader.reading.answers import Answers, Typed
+from perceptutor.grader.reading.code_files import Code, find_code
+from perceptutor.grader.runners import SandboxFault, Unconfined
+from perceptutor.grader.runners.sandbox import Sandbox
 from perceptutor.grader.verdict import Verdict
 from perceptutor.grader.written import mark_written
 from perceptutor.problems.function import function_of

@@ -5,11 +5,10 @@ from dataclasses import replace
 from fractions import Fraction
 
 from perceptutor.grader import credit
-from perceptutor.grader.answers import Typed
 from perceptutor.grader.diagnose import diagnose, other_textbook
+from perceptutor.grader.reading.answers import Typed
 from perceptutor.grader.verdict import Cell, Mark, Verdict
-from perceptutor.problems.kind import Field, Judgement, Mistake, Note, Problem, Values, swapped
-from perceptutor.problems.working import (
+from perceptutor.problems.engine.working import (
     EXACT_PLACES,
     agrees,
     attempt,
@@ -18,8 +17,8 @@ from perceptutor.problems.working import (
     follow,
     habits,
     is_rough,
-    native,
 )
+from perceptutor.problems.kind import Field, Judgement, Mistake, Note, Problem, Values, swapped
 from perceptutor.solutions.exact import Number, each, entries, exact, fast
 from perceptutor.solutions.notation import show
 from perceptutor.solutions.textbooks import Textbook
@@ -39,10 +38,10 @@ NO_DESIGN = Note.for_all(
 
 def mark_written(problem: Problem, typed: Mapping[str, Typed]) -> Verdict:
     """`typed` holds the student's answers by field name."""
-    answers = native(problem, {n: t.value for n, t in typed.items() if t.value is not None})
+    answers = problem.native({n: t.value for n, t in typed.items() if t.value is not None})
     verdict = _mark(problem, typed, answers)
     # A design may need 1/3 exactly, and the student may have typed it as 0.3333.
-    meant = native(problem, {n: each(_meant, v) for n, v in choices(problem, answers).items()})
+    meant = problem.native({n: each(_meant, v) for n, v in choices(problem, answers).items()})
     if verdict.credit < 1 and answers | meant != answers:
         return max(verdict, _mark(problem, typed, answers | meant), key=lambda v: v.credit)
     return verdict
@@ -74,7 +73,7 @@ def _mark(problem: Problem, typed: Mapping[str, Typed], answers: Values) -> Verd
     judgement = _judge(problem, chosen, answers)
     if chosen is None:  # most calculations rest on the choices, and without those cannot be checked
         free = {name: answers[name] for name in answers if problem.fields[name].unique}
-        worked = free | native(problem, problem.design.answers)
+        worked = free | problem.native(problem.design.answers)
     else:
         worked = answers | chosen
     marked, slips = _mark_working(problem, worked)
@@ -117,7 +116,7 @@ def _chosen(problem: Problem, answers: Values) -> Values | None:
     """The student's choices, or None if one that is needed is neither readable nor implied."""
     needed = [n for n, field in problem.fields.items() if field.chosen and not field.optional]
     if answers and not answers.keys() >= set(needed):
-        answers = native(problem, problem.kind.infer(problem.quick, answers)) | answers
+        answers = problem.native(problem.kind.infer(problem.quick, answers)) | answers
     chosen = {n: answers[n] for n, field in problem.fields.items() if field.chosen and n in answers}
     return chosen if chosen.keys() >= set(needed) else None
 

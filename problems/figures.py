@@ -85,3 +85,15 @@ class Network:
     transfers: Sequence[str]  # a name for each layer, or "" to leave it open
     sizes: Sequence[Number] = ()  # the inputs, then each layer's neurons; none where they are asked
     bias: bool = True
+
+
+@dataclass(frozen=True)
+class DelayLine:
+    """An adaptive filter."""
+
+    book: Textbook  # for its symbols
+    taps: int
+    bias: bool
+    adapts: bool  # the output is taken from a target, and the error goes back to the weights
+    source: str  # what the input is, in a word or two
+    target: str

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 from perceptutor.problems.drawing import best_draw
 from perceptutor.problems.kind import Kind, Mistake, Option, Problem, Values
-from perceptutor.solutions.exact import Value, entries, exact, fast, shape
+from perceptutor.solutions.exact import Value, each, entries, exact, fast, shape
 from perceptutor.solutions.textbooks import Textbook
 
 # A list reaches the student as a float array, {"list": [...]} as a Python list of such arguments,
@@ -56,10 +56,13 @@ class Function:
     def whole_source(self, book: Textbook) -> str:
         return "\n".join(function.source(book) for function in (*self.helpers, self))
 
-    def starter(self, book: Textbook) -> str:
+    def heading(self, book: Textbook) -> str:
+        """Its signature and docstring."""
         source = self.source(book)
-        head = source.splitlines()[: _definition(source).body[0].end_lineno]
-        return "\n".join([*head, "    raise NotImplementedError  # replace this line\n"])
+        return "\n".join(source.splitlines()[: _definition(source).body[0].end_lineno])
+
+    def starter(self, book: Textbook) -> str:
+        return f"{self.heading(book)}\n    raise NotImplementedError  # replace this line\n"
 
 
 @cache
@@ -73,6 +76,19 @@ class Case:
     group: int
     arguments: Arguments
     expected: Value
+
+
+def floats(value: Value) -> Value:
+    """Exact numbers as they travel to a student's function: whole ones as int, others as float."""
+    return each(_float, value)
+
+
+def _float(x: Value) -> Value:
+    if isinstance(x, dict):
+        return {key: floats(item) for key, item in x.items()}
+    if x is None or isinstance(x, str | int | float):
+        return x
+    return int(x) if getattr(x, "denominator", None) == 1 else float(x)
 
 
 def function_of(problem: Problem) -> Function:

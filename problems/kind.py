@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from fractions import Fraction
+from functools import cache, cached_property
+from itertools import groupby
 from random import Random
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from perceptutor.problems.figures import Plot
-from perceptutor.solutions.exact import Value, each, entries, exact, fast
+from perceptutor.solutions.exact import Value, each, entries, exact, fast, shape
+from perceptutor.solutions.rule import Write
 from perceptutor.solutions.textbooks import Textbook
 
 if TYPE_CHECKING:
@@ -24,6 +27,11 @@ class Option:
     about: str
     choices: Sequence[Any] = ()  # a range for an int, or the words allowed
     wording: bool = False  # it changes no answer, so it may be edited after sheets have gone out
+    within: tuple[Any, Any] | None = None  # the least and the most that a number may be
+
+    def __post_init__(self) -> None:
+        if isinstance(self.default, float | Fraction):
+            object.__setattr__(self, "default", exact(self.default))
 
 
 @dataclass(frozen=True)
@@ -38,6 +46,10 @@ class Given:
     about: str
     required: bool = True
     roots: bool = False  # it may hold square roots
+    sizes: Mapping[str, range] = field(default_factory=dict)  # what each letter may stand for
+    within: tuple[Any, Any] | None = None  # the least and the most that an entry may be
+    whole: bool = False
+    targets: bool = False  # each entry is one of the textbook's two outputs
 
 
 @dataclass(frozen=True)
@@ -110,13 +122,29 @@ class Judgement:
     right: Sequence[str] = ()  # chosen fields that are right although the whole is not
 
 
+def writer(answer: Callable[[str, Value], Value]) -> Write:
+    """A `write` that goes on from whatever `answer` gives for each field's name and value."""
+
+    def write(
+        name: str, value: Value, about: object = None, step: object = None, **_: Any
+    ) -> Value:
+        return answer(f"{name}{step or ''}", value)
+
+    return write
+
+
+def no_work(problem: "Problem", write: Write, **swap: Any) -> None:
+    return None
+
+
 @dataclass(frozen=True, eq=False)
 class Kind:
-    """Chosen fields come from `solve` and are marked by `judge`. The rest come from `work`.
+    """A calculation needs `candidates` and `work`. A design adds `fields`, `solve` and `judge`.
 
-    work(problem, write, **swap) passes each result through write(name, value), goes on from what
-    that returns, and returns its steps. It finds chosen answers in `problem`. That one function
-    gives the key, follow-through marks, diagnoses and simulated students.
+    work(problem, write, **swap) passes each result through write(name, value, about), goes on from
+    what that returns, and returns its steps. That one function declares the fields, and gives the
+    key, follow-through marks, diagnoses and simulated students. `write` also takes any other part
+    of a Field, such as step=2 or digits=4; digits may be a function of the problem.
     """
 
     name: str
@@ -124,24 +152,38 @@ class Kind:
     summary: str
     options: Mapping[str, Option] = field(default_factory=dict)
     given: Mapping[str, Given] = field(default_factory=dict)
+    # The numbers of one sheet, where no search is wanted.
     draw: Callable[["Problem", Random], Values] = lambda problem, rng: {}
     # Fills in what an instructor's numbers leave out, or raises Unsolvable.
     complete: Callable[["Problem"], Values] = lambda problem: {}
+    # Those that `write` does not declare, such as a design's. `work` finds their values in
+    # `problem`.
     fields: Callable[["Problem"], Sequence[Field]] = lambda problem: ()
     solve: Callable[["Problem"], Solution] = lambda problem: Solution({})
     judge: Callable[["Problem", Values], Judgement] | None = None
     # Chosen answers that are blank or unreadable, as far as the other answers imply them.
     infer: Callable[["Problem", Values], Values] = lambda problem, answers: {}
-    work: Callable[..., Any] = lambda problem, write, **swap: None
+    work: Callable[..., Any] = no_work
     mistakes: Sequence[Mistake] = ()
-    must_show: Sequence[Mistake] = ()  # the instructor is told if a sheet hides one of these
+    # The instructor is told if a sheet hides one of these. With `candidates`, it is all by default.
+    must_show: Sequence[Mistake] | None = None
     # Whether wrong working dodges the work, as a table does in which the weights never move.
     idle: Callable[["Problem", Values], bool] = lambda problem, answers: False
     judged_share: float = 0.6  # of the points, when there are calculated fields too
     any_numbers: bool = False  # `work` never divides, so it can run on plain integers
-    template: str = ""  # jinja2 source; by default templates/kinds/<name>.typ.j2
+    template: str = ""  # jinja2 source; by default `text`, or else templates/kinds/*/<name>.typ.j2
     function: "Function | None" = None  # for code
     by_hand: bool = False  # a person marks it
+    text: str = ""  # the question, in Markdown. {{name}} is a number or an option.
+    # Yields numbers for a sheet, or None for a miss. The engine takes the first, within `tries`,
+    # that passes each test that `prefer` yields and on which the mistakes show; or else the best.
+    candidates: Callable[["Problem", Random], Iterable[Values | None]] | None = None
+    prefer: Callable[["Problem"], Iterable[object]] = lambda problem: ()
+    tries: int = 200
+    parts: Sequence[Any] = ()
+    times_shown: int = 1  # answers that each mistake must spoil
+    # Raises Unsolvable for options that do not go together.
+    check: Callable[["Problem"], None] = lambda problem: None
 
     @property
     def label(self) -> str:
@@ -157,6 +199,7 @@ class Problem:
     book: Textbook
     options: Values
     given: Values = field(default_factory=dict)
+    is_quick: bool = False  # see `quick`
 
     def __getitem__(self, name: str) -> Value:
         return self.given[name] if name in self.given else self.options[name]
@@ -165,11 +208,11 @@ class Problem:
         return self.given.get(name, self.options.get(name, default))
 
     def having(self, values: Values) -> "Problem":
-        return Problem(self.kind, self.book, self.options, self.given | values)
+        return Problem(self.kind, self.book, self.options, self.given | values, self.is_quick)
 
     def under(self, book: Textbook) -> "Problem":
         """The same problem in another book's convention, its targets renamed to match."""
-        moved = replace(self, book=book)
+        moved = replace(self, book=book, is_quick=False)
         if "targets" not in self.given or not set(entries(self["targets"])) <= {1, self.book.low}:
             return moved
         return moved.having(
@@ -178,7 +221,40 @@ class Problem:
 
     @cached_property
     def fields(self) -> dict[str, Field]:
-        return {field.name: field for field in self.kind.fields(self)}
+        fields = {field.name: field for field in self.kind.fields(self)}
+        places = cache(lambda digits: digits(self) if callable(digits) else digits)
+
+        def write(name: str, value: Value, about: str | None = None, **form: Any) -> Value:
+            if about is not None:
+                if form.get("step") == 1 and shape(self.given.get(name)) == shape(value):
+                    form["before"] = self.given.get(name)
+                name += str(form.get("step") or "")
+                form = {"shape": shape(value)} | form | {"digits": places(form.get("digits"))}
+                fields[name] = Field(name, about=about, **form)
+            return value
+
+        if self.kind.work is not no_work:
+            chosen = self.design.answers if any(f.chosen for f in fields.values()) else {}
+            self.kind.work(self.quick.having(self.native(chosen)), write)
+        return fields
+
+    @property
+    def table(self) -> list[list[Field]]:
+        """The fields that have a step, a row for each."""
+        stepped = (field for field in self.fields.values() if field.step)
+        return [list(row) for _, row in groupby(stepped, lambda field: field.step)]
+
+    def native(self, values: Values) -> Values:
+        """Values in the numbers that `quick` has."""
+        convert = fast if self.kind.any_numbers else exact
+        return {name: convert(value) for name, value in values.items()}
+
+    @property
+    def must_show(self) -> list[Mistake]:
+        kind = self.kind
+        by_default = [m for m in kind.mistakes if m.swap] if kind.candidates else []
+        wanted = by_default if kind.must_show is None else kind.must_show
+        return [mistake for mistake in wanted if mistake.applies(self)]
 
     @cached_property
     def judge(self) -> Callable[["Problem", Values], Judgement] | None:
@@ -204,18 +280,17 @@ class Problem:
         """One right answer for every field, and the steps of `work`."""
         answers = dict(self.design.answers)
 
-        def write(name: str, value: Value) -> Value:
+        def note(name: str, value: Value) -> Value:
             answers[name] = exact(value)
             return answers[name]
 
-        steps = self.kind.work(self.having(self.design.answers), write)
+        steps = self.kind.work(self.having(self.design.answers), writer(note))
         return Solution({n: exact(answers[n]) for n in self.fields if n in answers}, steps)
 
     @cached_property
     def quick(self) -> "Problem":
         """The same problem in the fastest numbers that its kind can work with."""
-        if not self.kind.any_numbers:
+        if self.is_quick or not self.kind.any_numbers:
             return self
-        options, given = ({k: fast(v) for k, v in d.items()} for d in (self.options, self.given))
         book = replace(self.book, band=fast(self.book.band), lms_factor=fast(self.book.lms_factor))
-        return Problem(self.kind, book, options, given)
+        return Problem(self.kind, book, self.native(self.options), self.native(self.given), True)

@@ -1,7 +1,7 @@
 """One student's homework: their problems, and the words around them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from perceptutor.problems.kind import Field, Problem
 
@@ -12,6 +12,13 @@ class Item:
     points: float = 10
     intro: str = ""  # the instructor's own words
     personal: bool = True  # its numbers were drawn for this sheet
+    title: str = ""  # in place of the kind's
+    text: str = ""  # Markdown, before the problem
+    pictures: Mapping[str, str] = field(default_factory=dict)  # by file name, in base64
+
+    @property
+    def heading(self) -> str:
+        return self.title or self.problem.kind.title
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,8 @@ class Sheet:
     time_limit: float = 2  # CPU seconds for each function
     memory_limit: int = 1024  # megabytes
     anonymous: bool = False  # several students may have this very sheet
+    instructions: str = ""  # Markdown
+    pictures: Mapping[str, str] = field(default_factory=dict)  # that they name
 
     @property
     def problems(self) -> list[Problem]:

@@ -4,42 +4,23 @@ Keys and typed answers are sympy numbers. The solvers use nothing but arithmetic
 run on `fast` numbers (int and Fraction), which is how draws are screened and mistakes tried.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
+from math import gcd, lcm
 from operator import mul
 from typing import Any, TypeAlias
 
 import sympy
 
+from perceptutor.solutions.nested import Value as Value
+from perceptutor.solutions.nested import each as each
+from perceptutor.solutions.nested import entries as entries
+from perceptutor.solutions.nested import shape as shape
+
 Number: TypeAlias = Any  # sympy.Expr, int or Fraction
 Vector: TypeAlias = Sequence[Number]
 Matrix: TypeAlias = Sequence[Vector]
-Value: TypeAlias = Any  # a number, a word, or nested lists of them
-
-
-def each(function: Callable[[Any], Any], value: Value) -> Value:
-    """Apply `function` to every entry, keeping the nesting."""
-    if isinstance(value, (list, tuple)):
-        return [each(function, item) for item in value]
-    return function(value)
-
-
-def entries(value: Value) -> Iterator[Any]:
-    if isinstance(value, (list, tuple)):
-        for item in value:
-            yield from entries(item)
-    else:
-        yield value
-
-
-def shape(value: Value) -> tuple[int, ...] | None:
-    """() for a number, (n,) for a list, (rows, columns) for a matrix; None if rows differ."""
-    if not isinstance(value, (list, tuple)):
-        return ()
-    inner = {shape(item) for item in value} or {()}
-    row = inner.pop()
-    return None if inner or row is None else (len(value), *row)
 
 
 def exact(value: Value) -> Value:
@@ -50,7 +31,9 @@ def exact(value: Value) -> Value:
 def _exact(x: Any) -> Any:
     if isinstance(x, int):
         return sympy.Integer(x)
-    if isinstance(x, (Fraction, Decimal, float)):
+    if isinstance(x, float):  # 0.1 stands for a tenth, not for the binary fraction next to it
+        x = Decimal(repr(float(x)))
+    if isinstance(x, (Fraction, Decimal)):
         return sympy.Rational(*x.as_integer_ratio())
     return x
 
@@ -72,6 +55,23 @@ def sign(x: Number) -> int:
         # Multiplied out, like roots are collected, so a sum that is zero is written as zero.
         x = x.p if x.is_Rational else x.expand().evalf(30, maxn=2000)
     return 1 if x > 0 else -1 if x < 0 else 0
+
+
+def simplest(x: Number) -> Number:
+    """Multiplied out, so that square roots that cancel are seen to."""
+    return fast(x.expand()) if isinstance(x, sympy.Expr) else x
+
+
+def whole(vector: Vector) -> list[int]:
+    """The shortest vector of whole numbers that points the same way."""
+    factor = lcm(*(x.denominator for x in vector))
+    scaled = [int(x * factor) for x in vector]
+    common = gcd(*scaled) or 1
+    return [x // common for x in scaled]
+
+
+def columns(matrix: Matrix) -> Matrix:
+    return [list(column) for column in zip(*matrix, strict=True)]
 
 
 def rounded(x: Number, digits: int) -> Number:

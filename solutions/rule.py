@@ -12,10 +12,10 @@ from perceptutor.solutions.textbooks import Textbook
 
 # Called with each result as it is worked out; the calculation goes on from what it returns.
 # Returning the result gives the key. Returning what a student wrote follows their working.
-Write: TypeAlias = Callable[[str, Value], Value]
+Write: TypeAlias = Callable[..., Value]
 
 
-def unchanged(name: str, value: Value) -> Value:
+def unchanged(name: str, value: Value, about: object = None, **form: object) -> Value:
     return value
 
 
@@ -70,7 +70,7 @@ class Rule:
     epochs_made: Callable[..., int] = lambda passes, settled: passes
 
 
-def lms(book: Textbook, rate: Number) -> Rule:
+def delta_rule(book: Textbook, rate: Number) -> Rule:
     """The delta rule: no threshold, and a step down the gradient of e²."""
     return Rule(
         book, rate, output=lambda book, n, b: n, push=lambda book, t, n, e: book.lms_factor * e
@@ -112,17 +112,17 @@ def learn(
             k, p, t, W_old, b_old = k + 1, P[q], T[q], W, b
             if not rule.batch:
                 W_used, b_used = W, b
-            n = write(f"n{k}", [rule.net(W_used[i], p, b_used[i]) for i in neurons])
-            a = write(f"a{k}", [rule.output(book, n[i], b_used[i]) for i in neurons])
-            e = write(f"e{k}", [rule.error(t[i], a[i], n[i]) for i in neurons])
+            n = write("n", [rule.net(W_used[i], p, b_used[i]) for i in neurons], step=k)
+            a = write("a", [rule.output(book, n[i], b_used[i]) for i in neurons], step=k)
+            e = write("e", [rule.error(t[i], a[i], n[i]) for i in neurons], step=k)
             g = [rule.rate * rule.push(book, t[i], n[i], e[i]) for i in neurons]
             moved = [
                 rule.move(rule, W[i], b[i], p, t[i], g[i]) if g[i] else (W[i], b[i])
                 for i in neurons
             ]
-            W = write(f"W{k}", [w for w, _ in moved])
+            W = write("W", [w for w, _ in moved], step=k)
             if rule.learns_bias:
-                b = write(f"b{k}", [b_i for _, b_i in moved])
+                b = write("b", [b_i for _, b_i in moved], step=k)
             last = place == len(P) - 1 or (rule.restarts and any(e))
             yield Step(k, epoch, q, p, t, W_used, b_used, W_old, b_old, n, a, e, W, b, last)
             if last:

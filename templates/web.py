@@ -4,20 +4,24 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import jinja2
 from jinja2 import (
     Environment,
     FileSystemBytecodeCache,
-    PackageLoader,
+    FileSystemLoader,
     StrictUndefined,
 )
 from jinja2.bccache import Bucket
 from platformdirs import user_cache_dir
 
 from perceptutor.solutions.notation import show
-from perceptutor.templates.wrapping import wrappable
+from perceptutor.templates.documents.wrapping import wrappable
+
+FOLDER = Path(__file__).parent
+PAGES = ("documents", "figures", "gradescope", "handouts", "practice", "reports")
 
 
 def score(x: float | None) -> str:
@@ -47,7 +51,7 @@ class CompiledTemplates(FileSystemBytecodeCache):
 @cache
 def environment() -> Environment:
     pages = Environment(
-        loader=PackageLoader("perceptutor.templates", "pages"),
+        loader=FileSystemLoader([FOLDER, *(FOLDER / part for part in PAGES)]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -56,6 +60,7 @@ def environment() -> Environment:
         bytecode_cache=CompiledTemplates(),
     )
     pages.filters |= {"show": show, "score": score, "points": points, "wrappable": wrappable}
+    pages.filters["python"] = repr
     pages.globals |= {"zip": zip}
     return pages
 

@@ -1,6 +1,7 @@
 """Drives the installed command, as an instructor would."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -11,7 +12,7 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from perceptutor.cli import main
-from perceptutor.record import open_record
+from perceptutor.course.record import open_record
 
 COMMAND = [sys.executable, "-m", "perceptutor"]
 FUNCTIONS = ("hardlim", "sim", "learnp", "train")
@@ -22,9 +23,14 @@ DESIGN = '[[problem]]\nkind = "design-neuron"\n'
 
 def run(*arguments, status=0, **how):
     """The finished process. It must exit with `status` and print no traceback."""
-    done = subprocess.run(
-        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=240, **how
-    )
+    words = [*map(str, arguments)]
+    if how:
+        done = subprocess.run(
+            [*COMMAND, *words], capture_output=True, text=True, timeout=240, **how
+        )
+    else:  # starting Python would take most of the time
+        here = CliRunner().invoke(main, words, catch_exceptions=False)
+        done = subprocess.CompletedProcess(words, here.exit_code, here.stdout, here.stderr)
     assert "Traceback" not in done.stderr, done.stderr
     assert done.returncode == status, done.stdout + done.stderr
     return done
@@ -104,3 +110,9 @@ class Course:
 
     def feedback(self, student):
         return self.read(f"feedback/{student}.html")
+
+
+def lacking(guards, *folders):
+    """Environment variables under which a grader has to do without these guards."""
+    path = [Path(__file__).with_name("weakened"), *folders]
+    return os.environ | {"WITHOUT": guards, "PYTHONPATH": os.pathsep.join(map(str, path))}

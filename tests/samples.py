@@ -7,16 +7,17 @@ from random import Random
 
 from marks import drawn
 
-from perceptutor.grader.answers import read_answers
-from perceptutor.grader.sandbox import Limits, Sandbox
+from perceptutor.grader.reading.answers import read_answers
+from perceptutor.grader.runners import Limits
+from perceptutor.grader.runners.sandbox import Sandbox
 from perceptutor.grader.submission import mark_submission
-from perceptutor.problems import posing
+from perceptutor.problems.engine import posing
 from perceptutor.problems.function import Function, Group, code_kind
 from perceptutor.problems.kind import Field, Kind
 from perceptutor.problems.sheet import Item, Sheet
 from perceptutor.solutions.exact import exact
-from perceptutor.templates.handouts import handout
-from perceptutor.templates.starters import answers_txt, homework_py
+from perceptutor.templates.handouts.files import handout
+from perceptutor.templates.handouts.starters import answers_txt, homework_py
 
 HOSTILE = r'1. Pay $5 or $6, *not* </script><img src=x onerror=alert(1)> \(x\) [a](b) | """ -->'
 

@@ -11,18 +11,19 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from perceptutor.assignment import Assignment
+from perceptutor.course.assignment import Assignment
+from perceptutor.course.intake import hand_in
+from perceptutor.course.overrides import WHOLE, Override, Overrides
+from perceptutor.course.record import StoredSheet
+from perceptutor.course.settings import read_settings
 from perceptutor.exports.autograder_results import Json, scored, unscored
 from perceptutor.grader.result import Status
-from perceptutor.grading import sheet_for
-from perceptutor.intake import hand_in
-from perceptutor.marking import Job, marker
-from perceptutor.overrides import WHOLE, Override, Overrides
+from perceptutor.grading.one_student import Job, marker
+from perceptutor.grading.plan import sheet_for
+from perceptutor.people import Student
 from perceptutor.platforms.downloads import read_work
 from perceptutor.platforms.matching import Index
-from perceptutor.platforms.model import Label, Student
-from perceptutor.record import StoredSheet
-from perceptutor.settings import read_settings
+from perceptutor.platforms.model import Label
 
 CLASS = "class.json"
 MEMORY_LIMIT = 600  # MB for student code, so that it and the grader fit in Gradescope's 768
@@ -113,7 +114,7 @@ def _job(assignment: Assignment, data: Json, student: Student, folder: Path, abo
     own = {sheet.student: sheet for sheet in sheets if sheet.student in data["holders"]}
     redrawn = sum(sheet.student == student.id for sheet in sheets) > 1
     stored, doubt = sheet_for(student, work, overrides, own, {s.code: s for s in sheets}, redrawn)
-    return Job(student, stored, work, submission.files, overrides, doubt)
+    return Job(student, stored, work, submission.files, overrides, doubt, in_parts=True)
 
 
 def _awaited(assignment: Assignment, job: Job) -> list[str]:

@@ -1,11 +1,10 @@
 """Gradescope's results.json. It is all plain text, so that no student's words become markup."""
 
-import re
 from typing import Any, TypeAlias
 
 from perceptutor.grader.result import Score
-from perceptutor.marking import Graded
-from perceptutor.templates.plain import plain_text
+from perceptutor.grading.one_student import Graded
+from perceptutor.templates.text.plain import plain_text
 from perceptutor.templates.web import score
 
 Json: TypeAlias = dict[str, Any]
@@ -18,34 +17,29 @@ def unscored(reason: str, *for_instructor: str) -> Json:
 
 
 def scored(graded: Graded, out_of: float, awaited: list[str], withheld: list[str]) -> Json:
-    """The feedback page, cut into a test for each problem.
+    """The feedback, as a test for each problem.
 
     A person has yet to mark `awaited`, and the scores of `withheld` would give a choice away.
     """
-    result, page = graded.result, graded.page.partition("<main>")[2].rpartition("</main>")[0]
-    opening, *parts = re.split(r"(?=<h2><span>Problem )", page)
+    result, feedback = graded.result, graded.feedback
+    assert feedback
     tests = [
-        _test(problem, html, problem.id in awaited, problem.id in withheld)
-        for problem, html in zip(result.problems, parts, strict=True)
+        _test(title, problem, html, problem.id in awaited, problem.id in withheld)
+        for title, problem, html in feedback.parts
     ]
-    if awaited:
-        waiting = f"No total yet: a person has still to mark problem {', '.join(awaited)}."
-        opening = re.sub(r'(?<=<p class="total">)[^<]*', waiting, opening)
     if awaited or withheld:
         tests.append(_no_total())
-    total, text = result.score or 0, plain_text(opening)
+    total, text = result.score or 0, plain_text(feedback.opening(awaited))
     if result.out_of and result.out_of != round(out_of, 6):  # Gradescope has one maximum for all
         total = round(total / result.out_of * out_of, 2)
         text += f"\nAs you are excused from a part, your total is scaled to {score(out_of)}.\n"
     return _results(total, text, [*tests, *_private(*result.review)])
 
 
-def _test(problem: Score, html: str, awaited: bool, withheld: bool) -> Json:
-    heading, _, body = html.removeprefix("<h2>").partition("</h2>")
-    name = plain_text(heading.partition("<small>")[0]).strip()
+def _test(name: str, problem: Score, html: str, awaited: bool, withheld: bool) -> Json:
     if awaited:
         return _text(name, "A person will mark this problem.")
-    test = _text(name if problem.out_of else f"{name} (not counted)", plain_text(body))
+    test = _text(name if problem.out_of else f"{name} (not counted)", plain_text(html))
     if withheld or problem.score is None or not problem.out_of:
         return test
     status = "passed" if problem.score == problem.out_of else "failed"
@@ -60,7 +54,7 @@ def _no_total() -> Json:
 
 def _private(*sentences: str) -> list[Json]:
     """These may name other students."""
-    return [_text("For the instructor", "\n".join(sentences), "hidden")] * bool(sentences)
+    return [_text("For the instructor", "\n".join(sentences), "hidden")] if sentences else []
 
 
 def _text(name: str, output: str, visibility: str = "visible") -> Json:

@@ -13,15 +13,16 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from perceptutor import errors, grader, problems, settings, solutions, templates
-from perceptutor.assignment import Assignment, held_sheets
+from perceptutor import errors, grader, problems, solutions, templates
+from perceptutor.course import settings
+from perceptutor.course.assignment import Assignment, held_sheets
+from perceptutor.course.own_kinds import find_kind
+from perceptutor.course.record import Record
 from perceptutor.exports.autograder import CLASS, FAULT
 from perceptutor.exports.autograder_results import unscored
 from perceptutor.exports.targets import Choices, Exported
-from perceptutor.grading import plan
-from perceptutor.own_kinds import find_kind
-from perceptutor.platforms.archives import zip_chunks
-from perceptutor.record import Record
+from perceptutor.files.archives import zip_chunks
+from perceptutor.grading.plan import plan
 from perceptutor.templates.web import render, score
 
 # What grading imports. Gradescope's image has no time zones, hence tzdata.

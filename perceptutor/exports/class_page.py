@@ -16,16 +16,16 @@ from itertools import islice
 from typing import TypeAlias
 from unicodedata import normalize
 
-from perceptutor.assignment import Assignment, held_sheets
+from perceptutor.course.assignment import Assignment, held_sheets
+from perceptutor.course.dealing import derive
+from perceptutor.course.pool import spread
+from perceptutor.course.record import Record, StoredSheet
 from perceptutor.errors import BadInput
 from perceptutor.exports.targets import Choices, Exported
-from perceptutor.generating import derive
-from perceptutor.platforms.model import some
-from perceptutor.pool import spread
-from perceptutor.record import Record, StoredSheet
-from perceptutor.roster import Student
-from perceptutor.templates.handouts import paperless_handout
+from perceptutor.people import Student
+from perceptutor.templates.handouts.files import paperless_handout
 from perceptutor.templates.web import render
+from perceptutor.words import some
 
 Files: TypeAlias = dict[str, bytes]
 Job: TypeAlias = tuple[StoredSheet, list[str]]  # a sheet, and what may be typed to open it
@@ -98,7 +98,7 @@ def _keys(students: Sequence[Student]) -> list[list[str]]:
     claims = Counter(key for own in known for key in own)
     return [
         [f"~{key}" for key in own if claims[key] == 1]
-        + [f"={normalize('NFC', student.id)}"] * (claims[loosely(student.id)] > 1)
+        + ([f"={normalize('NFC', student.id)}"] if claims[loosely(student.id)] > 1 else [])
         for student, own in zip(students, known, strict=True)
     ]
 

@@ -3,14 +3,15 @@
 from itertools import cycle
 from pathlib import Path
 
-from perceptutor.assignment import Assignment
+from perceptutor.course.assignment import Assignment
+from perceptutor.course.printing import write_documents
+from perceptutor.course.record import Record
+from perceptutor.course.roster import find_roster, read_roster
 from perceptutor.errors import BadInput
 from perceptutor.exports.targets import Choices, Exported
-from perceptutor.platforms.exports import moodle_sheets
+from perceptutor.people import Student, file_name
+from perceptutor.platforms.gradebooks import moodle_sheets
 from perceptutor.platforms.moodle import MOODLE
-from perceptutor.printing import write_documents
-from perceptutor.record import Record
-from perceptutor.roster import Student, file_name, find_roster, read_roster
 
 
 def documents(assignment: Assignment, record: Record, what: str, holder: str) -> dict[str, Path]:

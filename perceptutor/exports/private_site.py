@@ -5,21 +5,22 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import TypeAlias
 
-from perceptutor.assignment import Assignment, held_sheets
+from perceptutor.course.assignment import Assignment, held_sheets
+from perceptutor.course.dealing import derive
+from perceptutor.course.outputs import Content
+from perceptutor.course.printing import write_documents
+from perceptutor.course.record import Record
 from perceptutor.errors import BadInput
 from perceptutor.exports.delivering import documents
 from perceptutor.exports.targets import Choices, Exported, current_report
-from perceptutor.generating import derive
+from perceptutor.files.tables import csv_bytes
 from perceptutor.grader.result import Result, Status
-from perceptutor.grading import feedback_path, plan
-from perceptutor.marking import Job
-from perceptutor.outputs import Content
-from perceptutor.platforms.model import some
-from perceptutor.printing import write_documents
-from perceptutor.record import Record
-from perceptutor.roster import Student
-from perceptutor.tables import csv_bytes
+from perceptutor.grading.one_student import Job
+from perceptutor.grading.plan import plan
+from perceptutor.grading.reports import feedback_path
+from perceptutor.people import Student
 from perceptutor.templates.web import render
+from perceptutor.words import some
 
 TARGET = "export/site"
 DIGITS = 32  # hexadecimal, in an address
@@ -54,7 +55,7 @@ def site(assignment: Assignment, record: Record, choices: Choices) -> Exported:
         *said,
         "Publish the folder public, in place of any earlier copy, and never in a repository that "
         "others can browse. Keep links.csv to yourself: it is for a mail merge.",
-        *["For whole links, export again with --url and the folder's address."] * (not base),
+        *([] if base else ["For whole links, export again with --url and the folder's address."]),
     ]
 
 

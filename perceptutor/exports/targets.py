@@ -8,15 +8,17 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TypeAlias, cast
 
-from perceptutor import intake, worksheets
-from perceptutor.assignment import Assignment, open_assignment
+from perceptutor.course import intake, worksheets
+from perceptutor.course.assignment import Assignment, open_assignment
+from perceptutor.course.outputs import Content, Outputs
+from perceptutor.course.record import Record
+from perceptutor.course.roster import find_roster
 from perceptutor.errors import BadInput
-from perceptutor.grading import Report, feedback_path, grade_class
-from perceptutor.outputs import Content, Outputs
-from perceptutor.platforms.exports import Return, export_grades
-from perceptutor.record import Record
-from perceptutor.roster import Student, find_roster
-from perceptutor.templates.plain import plain_text
+from perceptutor.grading.reports import feedback_path
+from perceptutor.grading.whole_class import Report, grade_class
+from perceptutor.people import Student
+from perceptutor.platforms.gradebooks import Return, export_grades
+from perceptutor.templates.text.plain import plain_text
 
 # Files by their path within export/<platform>/, and what to tell the instructor.
 Exported: TypeAlias = tuple[Mapping[str, Content], list[str]]

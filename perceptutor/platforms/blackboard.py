@@ -7,19 +7,11 @@ from datetime import datetime
 from html import escape
 
 from perceptutor.errors import BadInput
-from perceptutor.grader.text import decode
-from perceptutor.platforms.archives import DAMAGE, Folder, Member
-from perceptutor.platforms.model import (
-    Column,
-    Files,
-    Label,
-    Mark,
-    Platform,
-    Student,
-    number,
-    student,
-)
-from perceptutor.tables import Table, bare, cell, csv_text
+from perceptutor.files.archives import DAMAGE, Folder, Member
+from perceptutor.files.tables import Table, bare, cell, csv_text
+from perceptutor.grader.reading.text import decode
+from perceptutor.people import Student, student
+from perceptutor.platforms.model import Column, Files, GradeRow, Label, Platform, number
 
 ENTRY = re.compile(
     r"(?P<owner>.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)"
@@ -74,7 +66,7 @@ def columns(table: Table) -> list[Column]:
     ]
 
 
-def upload(table: Table, column: Column, marks: list[Mark]) -> tuple[Files, list[str]]:
+def upload(table: Table, column: Column, marks: list[GradeRow]) -> tuple[Files, list[str]]:
     if shown := re.search(r"\d (Percentage|Letter|Text|Complete.*)\]", table.header[column.at]):
         raise BadInput(
             f'{table.path}: the column "{column.title}" takes {shown[1]} grades. '
@@ -155,7 +147,7 @@ def _label(found: re.Match[str], person: tuple[str, str] | None, receipt: str) -
     )
 
 
-def _comments(mark: Mark, before: list[str]) -> list[str]:
+def _comments(mark: GradeRow, before: list[str]) -> list[str]:
     notes, notes_format, theirs, their_format = before
     theirs = re.sub(f"{OPENING}.*?{CLOSING}", "", theirs, flags=re.S)
     if theirs and their_format.upper() != "HTML":

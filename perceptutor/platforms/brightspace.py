@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 
-from perceptutor.platforms.archives import Folder, zip_chunks
-from perceptutor.platforms.model import Column, Files, Label, Mark, Platform, Student, some, student
-from perceptutor.tables import Table, cell, csv_text
+from perceptutor.files.archives import Folder, zip_chunks
+from perceptutor.files.tables import Table, cell, csv_text
+from perceptutor.people import Student, student
+from perceptutor.platforms.model import Column, Files, GradeRow, Label, Platform
+from perceptutor.words import some
 
 ENTRY = re.compile(
     r"(?P<folder>(?P<handle>\d+-\d+ - (?P<name>.+?)) ?- (?P<time>(?:(?! - ).)*\d{4}(?:(?! - ).)*))"
@@ -53,7 +55,7 @@ def columns(table: Table) -> list[Column]:
     ]
 
 
-def upload(table: Table, column: Column, marks: list[Mark]) -> tuple[Files, list[str]]:
+def upload(table: Table, column: Column, marks: list[GradeRow]) -> tuple[Files, list[str]]:
     keys = {key: at for key in KEYS if (at := table.column(key)) is not None}
     rows = [[*keys, f"{column.title} Points Grade", END]]
     rows += [[*(mark.cells[at] for at in keys.values()), mark.grade, "#"] for mark in marks]
@@ -80,7 +82,7 @@ def upload(table: Table, column: Column, marks: list[Mark]) -> tuple[Files, list
     return files, steps
 
 
-def _folder(mark: Mark) -> str | None:
+def _folder(mark: GradeRow) -> str | None:
     entries = map(ENTRY.fullmatch, mark.result.origin)
     return next((found["folder"] for found in entries if found), None)
 

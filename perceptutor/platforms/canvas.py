@@ -6,20 +6,19 @@ from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
 from textwrap import indent
 
-from perceptutor.platforms.archives import Folder, zip_chunks
+from perceptutor.files.archives import Folder, zip_chunks
+from perceptutor.files.tables import Table, cell, csv_text
+from perceptutor.people import Student, student
 from perceptutor.platforms.model import (
     Column,
     Files,
+    GradeRow,
     Label,
-    Mark,
     Platform,
     Return,
-    Student,
     account_number,
-    some,
-    student,
 )
-from perceptutor.tables import Table, cell, csv_text
+from perceptutor.words import some
 
 ENTRY = re.compile(
     r"(?P<slug>[^\s.]*?)(?P<late>_LATE|_late)?_(?P<user>anon_[A-Za-z0-9]{5}|[1-9]\d*)_"
@@ -66,7 +65,7 @@ def columns(table: Table) -> list[Column]:
     ]
 
 
-def upload(table: Table, column: Column, marks: list[Mark]) -> tuple[Files, list[str]]:
+def upload(table: Table, column: Column, marks: list[GradeRow]) -> tuple[Files, list[str]]:
     # There is no Points Possible row, because importing one can change the assignment.
     who = {name: at for name in IDENTITY if (at := table.column(name)) is not None}
     rows = [[*who, table.header[column.at]]]
@@ -111,7 +110,7 @@ def _label(found: re.Match[str]) -> Label:
     )
 
 
-def _feedback_name(mark: Mark) -> str | None:
+def _feedback_name(mark: GradeRow) -> str | None:
     """A name that makes Canvas attach a file to one of this student's own uploads."""
     user = account_number(mark.listed, "canvas")
     uploads = {

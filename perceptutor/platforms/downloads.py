@@ -10,16 +10,16 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from perceptutor.platforms.archives import open_members
-from perceptutor.platforms.entries import Entry, open_entries
+from perceptutor.files.archives import open_members
+from perceptutor.files.submissions import Submission, gather
+from perceptutor.people import FILLER, Student, fold, words
+from perceptutor.platforms.entries import Upload, open_entries
 from perceptutor.platforms.matching import Index, Match
-from perceptutor.platforms.model import Student, some
-from perceptutor.platforms.submissions import Submission, gather
-from perceptutor.platforms.words import FILLER, fold, words
+from perceptutor.words import some
 
 __all__ = ["Download", "Submission", "open_download", "read_work"]
 
-People = dict[str, list[Entry]]  # by handle
+People = dict[str, list[Upload]]  # by handle
 NOBODY = ""  # assigned to an entry that is to be passed over
 
 
@@ -57,7 +57,7 @@ def _without_roster(people: People, assigned: Mapping[str, str]) -> Download:
     picked = _picked(people, assigned, set(people))
     given = {handle: assigned[piece].strip() for piece, handle in picked.items()}
     ids: dict[str, str] = {}
-    work: dict[str, list[Entry]] = defaultdict(list)
+    work: dict[str, list[Upload]] = defaultdict(list)
     for handle, entries in people.items():
         if (name := given.get(handle, handle)) != NOBODY:
             work[ids.setdefault(fold(name), name)] += entries
@@ -83,7 +83,7 @@ def _share_out(people: People, index: Index, assigned: Mapping[str, str]) -> Dow
     matches = index.match_all(labels, given)
     matches |= {handle: Match(stranger=True) for handle in wanted.keys() - given.keys()}
 
-    work: dict[str, list[Entry]] = defaultdict(list)
+    work: dict[str, list[Upload]] = defaultdict(list)
     for handle, match in matches.items():
         if match.owner:
             work[match.owner] += people[handle]
@@ -134,7 +134,7 @@ def _picked(people: People, assigned: Mapping[str, str], unsure: set[str]) -> di
     return picked
 
 
-def _clues(entry: Entry) -> list[str]:
+def _clues(entry: Upload) -> list[str]:
     """Words that may name the owner: in the entry's name, and in the names just inside it."""
     names = [entry.label.name, *(one.path.partition("/")[0] for one in entry.files()[:50])]
     found = [word for name in (*names, *entry.label.ids) for word in words(name)]
@@ -143,7 +143,7 @@ def _clues(entry: Entry) -> list[str]:
     return [word for word in dict.fromkeys(found) if len(word) > 1 and not FILLER.fullmatch(word)]
 
 
-def _how_to_assign(entry: Entry, suspects: list[frozenset[str]], wanted: str | None) -> str:
+def _how_to_assign(entry: Upload, suspects: list[frozenset[str]], wanted: str | None) -> str:
     few = sorted({one for group in suspects for one in islice(group, 6)})
     if wanted:
         whose = f"is assigned to {wanted}, who is not on the roster"
@@ -159,7 +159,7 @@ def _how_to_assign(entry: Entry, suspects: list[frozenset[str]], wanted: str | N
     ).strip()
 
 
-def _load(entries: list[Entry], doubts: Mapping[str, str]) -> Submission:
+def _load(entries: list[Upload], doubts: Mapping[str, str]) -> Submission:
     if not entries:
         return Submission({}, trouble=" ".join(doubts.values()), doubted=tuple(doubts))
     attempts = {entry.label.attempt: entry.label.submitted for entry in entries}

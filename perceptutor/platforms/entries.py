@@ -9,8 +9,7 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from perceptutor.errors import BadInput
-from perceptutor.platforms import gradescope
-from perceptutor.platforms.archives import (
+from perceptutor.files.archives import (
     Folder,
     Member,
     by_name,
@@ -19,11 +18,12 @@ from perceptutor.platforms.archives import (
     is_zip,
     open_members,
 )
+from perceptutor.files.submissions import WORK
+from perceptutor.people import fold, is_filler
+from perceptutor.platforms import gradescope
 from perceptutor.platforms.known import PLATFORMS
 from perceptutor.platforms.matching import Index
 from perceptutor.platforms.model import Label
-from perceptutor.platforms.submissions import WORK
-from perceptutor.platforms.words import fold, is_filler
 
 MAX_WRAPPERS = 4
 # Canvas's pattern is the loosest, so it comes last and loses a tie.
@@ -32,7 +32,7 @@ NOBODYS = ("index.html", gradescope.METADATA)
 
 
 @dataclass(frozen=True)
-class Entry:
+class Upload:
     name: str
     label: Label
     members: list[Member]  # their paths begin with the name
@@ -49,7 +49,7 @@ class Entry:
 
 
 @contextmanager
-def open_entries(path: Path, index: Index) -> Iterator[list[Entry]]:
+def open_entries(path: Path, index: Index) -> Iterator[list[Upload]]:
     if path.is_dir() and len(held := list(islice(path.glob("[!.]*"), 2))) == 1:
         path = held[0] if _is_class_zip(held[0], index) else path
     with open_members(path) as members:
@@ -62,7 +62,7 @@ def open_entries(path: Path, index: Index) -> Iterator[list[Entry]]:
         yield _search(alone, top, index, MAX_WRAPPERS) or _unwrap(alone, top, index)
 
 
-def _search(outer: list[Entry], folder: Folder, index: Index, depth: int) -> list[Entry]:
+def _search(outer: list[Upload], folder: Folder, index: Index, depth: int) -> list[Upload]:
     """The entries at the level that names students, under any wrapping or section folders."""
     outer = outer if _name_anyone(outer, index) else []
     if outer and _is_work(folder):
@@ -81,7 +81,7 @@ def _search(outer: list[Entry], folder: Folder, index: Index, depth: int) -> lis
     return [one for entry, found in zip(entries, below, strict=True) for one in found or [entry]]
 
 
-def _unwrap(outer: list[Entry], folder: Folder, index: Index) -> list[Entry]:
+def _unwrap(outer: list[Upload], folder: Folder, index: Index) -> list[Upload]:
     """Where no name is known, the entries are at the first level that is not a lone folder."""
     for _ in range(MAX_WRAPPERS):
         if len(folder) != 1 or not (below := by_name(inside(*folder.values()))):
@@ -90,7 +90,7 @@ def _unwrap(outer: list[Entry], folder: Folder, index: Index) -> list[Entry]:
     return outer if _is_work(folder) else _entries(folder, index)
 
 
-def _name_anyone(entries: list[Entry], index: Index) -> bool:
+def _name_anyone(entries: list[Upload], index: Index) -> bool:
     labels = [entry.label for entry in entries]
     return any(not label.typed for label in labels) or any(
         match.owner for match in index.match_all(labels).values()
@@ -114,7 +114,7 @@ def _is_work(folder: Folder) -> bool:
     return 0 < len(suffixes) == len(set(suffixes)) and holders < 2
 
 
-def _entries(folder: Folder, index: Index) -> list[Entry]:
+def _entries(folder: Folder, index: Index) -> list[Upload]:
     # One platform reads them all, so a student's own file name cannot pass for another's entry.
     labels = max((read(folder) for read in LABELLERS), key=len)
     entries = []
@@ -122,7 +122,7 @@ def _entries(folder: Folder, index: Index) -> list[Entry]:
         typed = _typed(name, members)
         if not (labels and name in NOBODYS):  # and an id may happen to fit a platform's pattern
             label = typed if fold(typed.handle) in index.ids else labels.get(name, typed)
-            entries.append(Entry(name, label, members))
+            entries.append(Upload(name, label, members))
     return entries
 
 

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from perceptutor.errors import BadInput
-from perceptutor.platforms.archives import DAMAGE, Folder
+from perceptutor.files.archives import DAMAGE, Folder
 from perceptutor.platforms.model import Label
 
 METADATA = "submission_metadata.yml"

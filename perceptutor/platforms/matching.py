@@ -5,9 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 
-from perceptutor.platforms.model import Label, Student
-from perceptutor.platforms.words import FILLER, WORD, fold, spellings, unaccented, words
-from perceptutor.roster import file_name
+from perceptutor.people import FILLER, WORD, Student, file_name, fold, spellings, unaccented, words
+from perceptutor.platforms.model import Label
 
 Ids = frozenset[str]
 

@@ -5,20 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from perceptutor.platforms.archives import Folder
-from perceptutor.tables import Table
+from perceptutor.files.archives import Folder
+from perceptutor.files.tables import Table
+from perceptutor.people import Student
 
 Files = dict[str, Iterable[bytes] | bytes]
-
-
-@dataclass(frozen=True)
-class Student:
-    id: str
-    name: str = ""
-    email: str = ""
-    # Other ids and logins. A platform's private number is written like "canvas:4107", because
-    # the bare number may be another student's id.
-    aliases: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -73,7 +64,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Mark:
+class GradeRow:
     """A row of a gradebook and the grade that goes in it."""
 
     cells: list[str]
@@ -90,15 +81,8 @@ class Platform:
     students: Callable[[Table], Iterator[tuple[int, Student]]]  # with their line numbers
     labels: Callable[[Folder], dict[str, Label]]  # for the names that this platform wrote
     columns: Callable[[Table], list[Column]]
-    upload: Callable[[Table, Column, list[Mark]], tuple[Files, list[str]]]
+    upload: Callable[[Table, Column, list[GradeRow]], tuple[Files, list[str]]]
     excused: str = ""  # the grade that excuses a student, if one can be imported
-
-
-def student(ids: Iterable[str], name: str, email: str = "", account: str = "") -> Student:
-    """The first id that is filled in becomes the student's id, and the rest their aliases."""
-    first, *others = [*dict.fromkeys(filter(None, ids))] or [""]
-    aliases = tuple(alias for alias in (*others, account) if alias and alias != email)
-    return Student(first, " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", name).split()), email, aliases)
 
 
 def account_number(listed: Student, platform: str) -> str:
@@ -111,10 +95,3 @@ def number(text: str) -> float | None:
     if found := re.fullmatch(r"(\d[\d., ]*?)(?:[.,](\d+))?", text):
         return float(f"{re.sub('[., ]', '', found[1])}.{found[2] or 0}")
     return None
-
-
-def some(names: Iterable[str], limit: int = 8) -> str:
-    """A list for a sentence, cut short if it is long."""
-    names = list(names)
-    more = f" and {len(names) - limit} more" if len(names) > limit else ""
-    return ", ".join(names[:limit]) + more

@@ -9,19 +9,18 @@ from datetime import datetime
 from statistics import mode
 
 from perceptutor.errors import BadInput
-from perceptutor.platforms.archives import Folder, zip_chunks
+from perceptutor.files.archives import Folder, zip_chunks
+from perceptutor.files.tables import Table, cell, csv_text
+from perceptutor.people import Student, student
 from perceptutor.platforms.model import (
     Column,
     Files,
+    GradeRow,
     Label,
-    Mark,
     Platform,
     Standing,
-    Student,
     account_number,
-    student,
 )
-from perceptutor.tables import Table, cell, csv_text
 
 ENTRY = re.compile(r"(?P<name>.*?)_(?P<number>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)")
 IDENTIFIER = re.compile(r"\D+(\d+)")
@@ -123,7 +122,7 @@ def columns(table: Table) -> list[Column]:
     return [Column(at - 1 if grade is None else grade, "", table.rows[0][1][at])]
 
 
-def upload(table: Table, column: Column, marks: list[Mark]) -> tuple[Files, list[str]]:
+def upload(table: Table, column: Column, marks: list[GradeRow]) -> tuple[Files, list[str]]:
     # Moodle leaves comments alone when their column is absent; a blank cell would erase one.
     needed = {*range(column.at + 2), *_identity(table), _modified(table)}
     needed.discard(table.column("Feedback comments"))

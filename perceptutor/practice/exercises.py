@@ -9,12 +9,12 @@ from random import Random
 from time import thread_time
 
 from perceptutor.errors import BadInput, Unsolvable
-from perceptutor.grader.fields import read_fields
+from perceptutor.grader.reading.fields import read_fields
 from perceptutor.grader.verdict import Verdict
 from perceptutor.grader.written import mark_written
-from perceptutor.problems import catalogue, posing
+from perceptutor.problems.engine import catalogue, posing
+from perceptutor.problems.engine.working import attempt
 from perceptutor.problems.kind import Kind, Problem, Values
-from perceptutor.problems.working import attempt
 from perceptutor.solutions.exact import exact
 from perceptutor.solutions.notation import show
 from perceptutor.solutions.textbooks import TEXTBOOKS
@@ -90,7 +90,7 @@ def another(address: Address, mistakes: Sequence[str], rng: Random) -> Address:
     others = [
         Address(kind.name, address.textbook)
         for kind in written_kinds()
-        if kind.name != address.kind and any(m.name in mistakes[:1] for m in kind.must_show)
+        if kind.name != address.kind and any(m.name in mistakes[:1] for m in kind.must_show or ())
     ]
     for source in (address, *others[:2]):
         telling = []

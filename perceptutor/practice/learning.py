@@ -8,9 +8,9 @@ from typing import Literal, TypeAlias
 
 from perceptutor.practice.scene import Scene, tidy
 from perceptutor.problems.figures import Curve, Plot, Point
+from perceptutor.solutions.design.separate import certificate
 from perceptutor.solutions.exact import Value, Vector, exact
-from perceptutor.solutions.rule import NORMALISED, Rule, Step, learn, lms
-from perceptutor.solutions.separate import certificate
+from perceptutor.solutions.rule import NORMALISED, Rule, Step, delta_rule, learn
 
 RULES = {"learnp": "Perceptron rule", "learnpn": "Normalised rule", "lms": "LMS"}
 EPOCHS, MAX_EPOCHS = 60, 6000  # at first, and when the student has asked it to go on
@@ -39,8 +39,8 @@ def _normalised(p: Vector) -> Vector:
     return [float(x) for x in NORMALISED["matlab"](exact(p))]
 
 
-def _tidy_net(name: str, value: Value) -> Value:
-    return [tidy(n) for n in value] if name.startswith("n") else value
+def _tidy_net(name: str, value: Value, step: int) -> Value:
+    return [tidy(n) for n in value] if name == "n" else value
 
 
 def suited(scene: Scene, name: str) -> Scene:
@@ -52,7 +52,7 @@ def suited(scene: Scene, name: str) -> Scene:
 
 
 def _rule(scene: Scene, name: str, rate: float) -> Rule:
-    rule = lms(scene.book, rate) if name == "lms" else Rule(scene.book, rate)
+    rule = delta_rule(scene.book, rate) if name == "lms" else Rule(scene.book, rate)
     rule = replace(rule, learns_bias=scene.bias)
     return replace(rule, scale=_normalised) if name == "learnpn" else rule
 

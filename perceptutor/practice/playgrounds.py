@@ -1,16 +1,19 @@
 """The boundary playground and the learning playground. Their pages send the whole scene."""
 
-from typing import Any
+from typing import Annotated, Any
 
 from flask import Blueprint
+from msgspec import Meta
 
 from perceptutor.practice import learning
 from perceptutor.practice.learning import EPOCHS, MAX_EPOCHS, RULES
-from perceptutor.practice.scene import MOST_POINTS, classify, picture, read_scene
-from perceptutor.practice.sent import number, one_of, sent
+from perceptutor.practice.scene import MOST_POINTS, Sketch, classify, picture, read_scene
+from perceptutor.practice.sent import sent
+from perceptutor.problems.engine import posing
 from perceptutor.problems.figures import Boundary
+from perceptutor.problems.kind import Option
 from perceptutor.solutions.textbooks import TEXTBOOKS
-from perceptutor.templates.drawings import draw
+from perceptutor.templates.figures.svg import draw
 from perceptutor.templates.web import render
 
 TWO_CLASSES = {
@@ -54,7 +57,7 @@ def boundary() -> str:
 
 @pages.post("/boundary")
 def classified() -> dict[str, Any]:
-    scene = read_scene(sent())
+    scene = read_scene(sent(Sketch))
     rows = classify(scene, scene.w, scene.b)
     return {
         "plot": draw(picture(scene, scene.w, scene.b)).svg,
@@ -70,14 +73,22 @@ def learning_page() -> str:
     )
 
 
+class Lesson(Sketch, kw_only=True):
+    rule: str
+    rate: Annotated[float, Meta(ge=0.0001, le=10)]
+    steps: Annotated[int, Meta(ge=0, le=MAX_EPOCHS * MOST_POINTS)]
+    epochs: Annotated[int, Meta(ge=1, le=MAX_EPOCHS)] = EPOCHS
+
+
 @pages.post("/learning")
 def stepped() -> dict[str, Any]:
-    values = sent()
-    name = one_of("rule", values.get("rule"), RULES)
-    scene = learning.suited(read_scene(values), name)
-    rate = number("the rate", values.get("rate"), 0.0001, 10, places=4)
-    steps = int(number("steps", values.get("steps"), 0, MAX_EPOCHS * MOST_POINTS))
-    epochs = int(number("epochs", values.get("epochs", EPOCHS), 1, MAX_EPOCHS))
+    lesson = sent(Lesson)
+    name, steps, epochs = (
+        posing.option("rule", lesson.rule, Option("", "", list(RULES))),
+        lesson.steps,
+        lesson.epochs,
+    )
+    scene, rate = learning.suited(read_scene(lesson), name), round(lesson.rate, 4)
     run = learning.run(scene, name, rate, steps, epochs)
     obstacle = learning.obstacle(scene) if name != "lms" and (run.repeats or run.ending) else ""
     step = run.step

@@ -20,11 +20,11 @@ from perceptutor.problems.kind import Problem
 from perceptutor.problems.sheet import Item, Sheet
 from perceptutor.solutions.notation import show
 from perceptutor.solutions.textbooks import TEXTBOOKS
-from perceptutor.templates.documents import document
-from perceptutor.templates.feedback import verdict_html
-from perceptutor.templates.typeset import Html
+from perceptutor.templates.documents.document import document
+from perceptutor.templates.documents.typeset import Html
+from perceptutor.templates.documents.wrapping import wrappable
+from perceptutor.templates.reports.feedback import verdict_html
 from perceptutor.templates.web import render
-from perceptutor.templates.wrapping import wrappable
 
 PROBLEM = f"/problems/<kind>/<int(max={SEEDS}):seed>"
 MOST_MISTAKES = 3
@@ -74,9 +74,9 @@ def _typeset(problem: Problem, solved: bool) -> Html:
 
 
 def _marked(problem: Problem) -> Verdict:
-    boxes = sent()
+    boxes = sent(dict[str, str])
     texts = {box.removeprefix("1."): text for box, text in boxes.items()}
-    if not all(name in problem.fields and isinstance(texts[name], str) for name in texts):
+    if not all(name in problem.fields for name in texts):
         raise BadInput("these answers are not for this problem. Load the page again.")
     return exercises.mark(problem, texts)
 
@@ -137,7 +137,7 @@ def hint(address: Address) -> dict[str, str]:
     problem = exercises.drawn(address)
     verdict = _marked(problem)
     stuck = (cell for cell in verdict.cells if cell.mark not in (Mark.RIGHT, Mark.CARRIED))
-    likely = [m for m in problem.kind.must_show if m.applies(problem)] or problem.mistakes
+    likely = problem.must_show or problem.mistakes
     advice = dict.fromkeys(mistake.hint for mistake in verdict.mistakes or likely)
     html = render(
         "practice-hint.html",

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Annotated, Literal
 
-from perceptutor.practice.sent import listed, number, one_of
+from msgspec import Meta, Struct
+
+from perceptutor.errors import BadInput
+from perceptutor.problems.engine import posing
 from perceptutor.problems.figures import Boundary, Plot, Point
 from perceptutor.solutions.exact import Vector, dot
-from perceptutor.solutions.textbooks import TEXTBOOKS, Textbook
+from perceptutor.solutions.textbooks import Textbook
 
 MOST_POINTS = 24
 FARTHEST = 100  # how far from the origin a point may be
@@ -29,25 +32,33 @@ class Scene:
         return [self.book.target(fires) for fires in self.fires]
 
 
-def read_scene(values: dict[str, Any]) -> Scene:
-    def weight(name: str, value: Any) -> float:
-        return number(name, value, -LARGEST_WEIGHT, LARGEST_WEIGHT, places=2)
+Weight = Annotated[float, Meta(ge=-LARGEST_WEIGHT, le=LARGEST_WEIGHT)]
 
-    reach = int(number("reach", values.get("reach"), 5, FARTHEST))
-    bias = one_of("bias", values.get("bias"), (True, False))
-    points = [
-        listed("a point", point, 3, 3)
-        for point in listed("the points", values.get("points"), 0, MOST_POINTS)
-    ]
-    book = TEXTBOOKS[one_of("textbook", values.get("textbook"), TEXTBOOKS)]
+
+class Sketch(Struct):
+    """A scene as the page sends it."""
+
+    textbook: str
+    points: Annotated[list[tuple[float, float, Literal[0, 1]]], Meta(max_length=MOST_POINTS)]
+    w: tuple[Weight, Weight]
+    bias: bool
+    reach: Annotated[int, Meta(ge=5, le=FARTHEST)]
+    b: Weight = 0
+
+
+def read_scene(sketch: Sketch) -> Scene:
+    book = posing.textbook(sketch.textbook)
+    inputs: list[tuple[float, ...]] = [(round(x, 3), round(y, 3)) for x, y, _ in sketch.points]
+    if not all(abs(x) <= sketch.reach for point in inputs for x in point):
+        raise BadInput(f"an input must be from -{sketch.reach} to {sketch.reach}.")
     return Scene(
         replace(book, band=float(book.band), lms_factor=float(book.lms_factor)),
-        [tuple(number("an input", x, -reach, reach, places=3) for x in p[:2]) for p in points],
-        [one_of("a class", p[2], (False, True)) for p in points],
-        [weight("a weight", w_j) for w_j in listed("the weights", values.get("w"), 2, 2)],
-        weight("the bias", values.get("b")) if bias else 0,
-        bias,
-        reach,
+        inputs,
+        [bool(fires) for _, _, fires in sketch.points],
+        [round(w_j, 2) for w_j in sketch.w],
+        round(sketch.b, 2) if sketch.bias else 0,
+        sketch.bias,
+        sketch.reach,
     )
 
 

@@ -13,7 +13,7 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.serving import make_server
 
 from perceptutor.errors import BadInput
-from perceptutor.grader.answer_files import MAX_ANSWER_TEXT
+from perceptutor.grader.reading.answer_files import MAX_ANSWER_TEXT
 from perceptutor.practice import playgrounds, problem_pages
 from perceptutor.templates.web import render
 
@@ -70,7 +70,8 @@ def _as_on_the_form(message: str) -> str:
 def _script(name: str) -> Response:
     if name not in SCRIPTS:
         abort(404)
-    source = files("perceptutor.templates") / "pages" / f"{name}.js"
+    folder = "practice" if name.startswith("practice") else "handouts"
+    source = files("perceptutor.templates") / folder / f"{name}.js"
     return Response(source.read_bytes(), mimetype="text/javascript")
 
 

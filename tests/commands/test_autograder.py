@@ -13,7 +13,7 @@ from importlib import metadata
 from pathlib import Path
 
 import pytest
-from course import DESIGN, TRACE, Course, answers_text
+from course import DESIGN, TRACE, Course, answers_text, lacking
 from gradebooks import save, unzipped
 
 from perceptutor.exports import autograder, targets
@@ -73,8 +73,10 @@ def place(root, files, *users, created=ON_TIME, **dates):
 
 def run_autograder(root, files, *users, without="", **about):
     place(root, files, *users, **about)
-    environment = os.environ | {"AUTOGRADER": str(root), "PERCEPTUTOR_TEST_WITHOUT": without}
+    environment = lacking(without) | {"AUTOGRADER": str(root)}
+    weakening = shutil.copy(Path(environment["PYTHONPATH"], "sitecustomize.py"), root / "source")
     subprocess.run([root / "run_autograder"], env=environment, check=True)
+    os.unlink(weakening)
     return json.loads((root / "results/results.json").read_text())
 
 
@@ -176,7 +178,7 @@ def test_student_code_cannot_read_the_autograder(root, work, without):
 def test_a_fault_of_ours_is_not_a_score(root, work):
     results = run_autograder(root, work["ann"], user("ann"), without="seccomp")
     assert is_unscored(results) and "not your doing" in results["output"]
-    module = root / "source/perceptutor/marking.py"
+    module = root / "source/perceptutor/grading/one_student.py"
     module.rename(hidden := module.with_suffix(".hidden"))
     try:
         results = run_autograder(root, work["ann"], user("ann"))
@@ -252,8 +254,9 @@ def test_own_kinds_variants_a_manual_problem_and_no_deadline(tmp_path):
     course.write(
         "mine.py",
         "import yaml\nfrom dataclasses import replace\nfrom importlib.resources import files\n"
-        "from perceptutor.problems import learnp_trace\n"
-        "text = (files('perceptutor.templates') / 'kinds/learnp-trace.typ.j2').read_text()\n"
+        "from perceptutor.problems.perceptron import learnp_trace\n"
+        "text = (files('perceptutor.templates') / 'kinds/perceptron/learnp-trace.typ.j2')"
+        ".read_text()\n"
         "KIND = replace(learnp_trace.KIND, name='mine', template=text)\n",
     )
     course.run("generate")

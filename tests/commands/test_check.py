@@ -19,13 +19,12 @@ from samples import (
     write,
 )
 
-from perceptutor.checking import check
+from perceptutor.commands.check import check
 from perceptutor.errors import BadInput
-from perceptutor.problems import catalogue
+from perceptutor.problems.engine import catalogue
 from perceptutor.problems.function import code_kind
 from perceptutor.problems.sheet import Item, Sheet
-from perceptutor.templates.outline import outline_line
-from perceptutor.templates.starters import describe, described
+from perceptutor.templates.handouts.outline import outline_line
 
 
 @pytest.fixture
@@ -87,15 +86,8 @@ def test_without_the_handout_it_checks_what_it_can(checked):
     blank = files_of(usual())["answers.txt"].replace(b"1.W = ", b"1.W = [1, 2, 3]")
     ready, said = checked({"answers.txt": blank, "homework.py": "def hardlim(n)\n    return 1\n"})
     assert not ready
-    for words in ("should be a list of 2 numbers", "BLANK: 1.b", "syntax error on line 1"):
+    for words in ("[1, 2, 3]", "BLANK: 1.b", "syntax error on line 1"):
         assert words in said
-
-
-def test_a_starters_comment_gives_back_the_form_of_its_field():
-    for field in (usual().fields | unusual().fields).values():
-        again = described(field.name, describe(field))
-        assert (again.choices, again.optional) == (field.choices, field.optional)
-        assert again.shape == (field.shape if field.name != "why" else (None, None))
 
 
 def test_answers_for_another_sheet_are_caught(checked):
@@ -136,7 +128,7 @@ def test_our_judges_are_used_and_an_instructors_are_not(checked, monkeypatch):
 
 
 def test_other_scripts_in_the_folder_are_never_run(checked, monkeypatch):
-    monkeypatch.setattr("perceptutor.checking.Sandbox", None)
+    monkeypatch.setattr("perceptutor.commands.check.Sandbox", None)
     others = {
         "assignment.toml": '[[problem]]\nkind = "own"',
         "own.py": "def draw(x):\n    return 1",

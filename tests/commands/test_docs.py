@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from course import Course, answers_text, run
 
-from perceptutor import listing
-from perceptutor.settings import EVERY_PROBLEM, TOP
+from perceptutor.commands import kinds
+from perceptutor.course.settings import EVERY_PROBLEM, TOP
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -51,10 +51,18 @@ def test_an_instructors_own_kinds(tmp_path):
     )
     hebb, energy = blocks("docs/authors.md", "python")
     course.write("energy.py", energy)
-    course.write("hebb.py", hebb.replace("(-1) ** q", "1 / 0"))
-    assert "hebb.py, line 7: ZeroDivisionError" in course.run("generate", status=2).stderr
-    course.write("hebb.py", hebb.replace("$WW <-", "$Wp <-"))
-    assert "hebb" in course.run("preview", status=2).stderr
+    for file, right, wrong, said in [
+        ("hebb", "rng.choice([1, -1])", "1 / 0", "hebb.py, line 8: ZeroDivisionError"),
+        ("hebb", "leftarrow", "leftarow", "leftarow is not a command"),
+        ("hebb", '{"change"', '{"chnage"', "the mistake target-left-out cannot be made"),
+        ("hebb", "Start from", "![A net](net.png) Start from", "there is no file net.png"),
+        ("energy", "e**2", "e**3", "your solution for energy fails its own cases"),
+    ]:
+        source = {"hebb": hebb, "energy": energy}[file]
+        course.write(f"{file}.py", source.replace(right, wrong))
+        assert said in course.run("preview", status=2).stderr
+        course.write(f"{file}.py", source)
+    hebb = hebb.replace("options={", 'options={"exact": Option(0.1, "a rate"), ')
     course.write("hebb.py", hebb)
     course.run("generate")
     course.run("solutions")
@@ -68,8 +76,8 @@ def test_an_instructors_own_kinds(tmp_path):
 
 
 def test_the_catalogue_is_current():
-    """To bring it up to date: python -m perceptutor.listing > docs/catalogue.md"""
-    assert (ROOT / "docs/catalogue.md").read_text() == listing.markdown()
+    """To bring it up to date: python -m perceptutor.commands.kinds > docs/catalogue.md"""
+    assert (ROOT / "docs/catalogue.md").read_text() == kinds.markdown()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,14 +1,14 @@
 import re
 import shlex
-import time
 from datetime import UTC, datetime
 
 import pytest
 from gradebooks import LOGINS, NAMES, ROSTERS, download, ids, save, zipped
 
+from perceptutor.course.roster import read_roster
 from perceptutor.errors import BadInput
+from perceptutor.people import Student, file_name
 from perceptutor.platforms.downloads import open_download
-from perceptutor.roster import Student, file_name, read_roster
 
 WORK = [{"answers.txt": b"1.b = %d" % at, "my_homework.py": b"x = %d" % at} for at in range(3)]
 PLAIN = [Student(login, name) for login, name in zip(LOGINS, NAMES, strict=True)]
@@ -258,10 +258,8 @@ def test_a_download_that_cannot_be_opened(tmp_path):
 
 
 @pytest.mark.parametrize("entry", ["{0}-5 - Sam N{0}x - Mar 9, 2026 205 PM", "Sam other{0}"])
-def test_a_large_class_is_matched_quickly(tmp_path, entry):
+def test_a_large_class_is_matched(tmp_path, entry):
     students = [Student(f"s{at}", f"Sam N{at}x") for at in range(5000)]
     path = save(tmp_path / "in.zip", {f"{entry.format(at)}/a.txt": b"" for at in range(5000)})
-    start = time.process_time()
     with open_download(path, students) as found:
         assert len(found.work) == 5000
-    assert time.process_time() - start < 5

@@ -19,10 +19,11 @@ from gradebooks import (
     unzipped,
 )
 
+from perceptutor.course.roster import read_roster
 from perceptutor.errors import BadInput
+from perceptutor.people import Student
 from perceptutor.platforms.downloads import open_download
-from perceptutor.platforms.exports import PLATFORMS, Return, export_grades, moodle_sheets
-from perceptutor.roster import Student, read_roster
+from perceptutor.platforms.gradebooks import PLATFORMS, Return, export_grades, moodle_sheets
 
 TEXT = "coding: x\n<b>1 < 2</b>\rimport os"
 PLAIN = [Student(f"s{at}", name) for at, name in enumerate(NAMES)]

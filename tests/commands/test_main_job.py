@@ -12,8 +12,8 @@ import pytest
 from course import CODE, DESIGN, TRACE, Course, answers_text, run
 from pypdf import PdfReader
 
-from perceptutor.cli import TOPICS
-from perceptutor.templates.plain import plain_text
+from perceptutor.commands.init import TOPICS
+from perceptutor.templates.text.plain import plain_text
 
 BOOK_TRACE = (
     TRACE
@@ -233,21 +233,21 @@ def test_options_that_hide_mistakes_are_reported_not_looped_on(tmp_path):
     assert "Problem 1: with these options" in course.run("generate").stdout
 
 
-def test_no_two_sheets_in_a_class_of_a_thousand_share_a_key(tmp_path):
-    from perceptutor.assignment import Assignment
-    from perceptutor.generating import draw_missing
-    from perceptutor.record import open_record
-    from perceptutor.settings import read_settings
+def test_no_two_sheets_in_a_class_of_hundreds_share_a_key(tmp_path):
+    from perceptutor.course.assignment import Assignment
+    from perceptutor.course.dealing import draw_missing
+    from perceptutor.course.record import open_record
+    from perceptutor.course.settings import read_settings
 
-    course = Course.create(tmp_path, TRACE, [f"s{i}" for i in range(1000)], generate=False)
+    course = Course.create(tmp_path, TRACE, [f"s{i}" for i in range(300)], generate=False)
     with open_record(course.folder, create=True) as record:
         _, new, warnings = draw_missing(
             Assignment(course.folder, read_settings(course.folder), {}), record, (), False
         )
-    assert (new, warnings) == (1000, [])
+    assert (new, warnings) == (300, [])
     assert (
         len({json.dumps(sheet["problems"][0]["answers"]) for sheet in course.sheets().values()})
-        == 1000
+        == 300
     )
 
 

@@ -12,7 +12,7 @@ from course import DESIGN, TRACE, Course, answers_text
 from course import run_here as run
 from gradebooks import save
 
-from perceptutor.tables import warn
+from perceptutor.files.tables import warn
 
 LINE = '[[problem]]\nkind = "boundary"\n'
 HARDLIM = "def hardlim(n):\n    return 1 * (n >= 0)\n"
@@ -213,7 +213,7 @@ def test_what_a_stopped_command_wrote_is_still_ours(course, monkeypatch):
 
     set_at_top(course, 'title = "First"')
     with monkeypatch.context() as patch:
-        patch.setattr("perceptutor.record.Record.note_made", stop)
+        patch.setattr("perceptutor.course.record.Record.note_made", stop)
         run(course, "generate", status=130)
     course.write("assignment.toml", course.read("assignment.toml").replace("First", "Second"))
     run(course, "generate")

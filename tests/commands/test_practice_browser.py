@@ -11,7 +11,7 @@ from browser import serious_violations
 from marks import drawn
 from playwright.sync_api import expect
 
-from perceptutor.problems.working import attempt
+from perceptutor.problems.engine.working import attempt
 from perceptutor.solutions.exact import entries
 
 PHONE = {"width": 375, "height": 700}
@@ -181,7 +181,7 @@ def test_a_lecturer_steps_runs_and_diverges(site, page):
 
     page.get_by_label("Example").select_option("A rate that is too large")
     page.get_by_label("Rate", exact=True).fill("")
-    expect(page.locator("#trouble")).to_contain_text("the rate must be a number")
+    expect(page.locator("#trouble")).to_contain_text("every box must be filled in")
     page.get_by_label("Rate", exact=True).fill("0.5")
     press("Run")
     expect(status).to_contain_text("Diverged")

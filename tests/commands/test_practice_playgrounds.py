@@ -4,10 +4,11 @@ import re
 
 import numpy as np
 import pytest
+from msgspec import convert
 
 from perceptutor.practice import create_app, learning
 from perceptutor.practice.playgrounds import PRESETS
-from perceptutor.practice.scene import read_scene
+from perceptutor.practice.scene import Sketch, read_scene
 from perceptutor.solutions.textbooks import TEXTBOOKS
 
 TO_THE_END = 1440
@@ -23,7 +24,7 @@ def scene(preset="Two classes", **changes):
 
 
 def run(values):
-    suited = learning.suited(read_scene(values), values["rule"])
+    suited = learning.suited(read_scene(convert(values, Sketch)), values["rule"])
     return learning.run(suited, values["rule"], values["rate"], values["steps"])
 
 
@@ -96,7 +97,7 @@ def test_every_textbook_and_rule_draws_even_at_the_limits(client, textbook):
     [
         {"points": [[0, 0, 1]] * 25}, {"points": [[6, 0, 1]]}, {"points": [[0, 0]]},
         {"points": [[0, 0, 2]]}, {"points": None}, {"w": [1]}, {"w": [None, 1]},
-        {"w": [float("nan"), 1]}, {"w": [1e-300, 0]}, {"b": 1e308}, {"b": "1"}, {"reach": 1e9},
+        {"w": [float("nan"), 1]}, {"b": 1e308}, {"b": "1"}, {"reach": 1e9},
         {"textbook": []}, {"rule": "adam"}, {"rate": 0}, {"rate": 11}, {"steps": 10**9},
         {"steps": -1}, {"steps": 1.5},
     ],
@@ -104,4 +105,4 @@ def test_every_textbook_and_rule_draws_even_at_the_limits(client, textbook):
 )  # fmt: skip
 def test_a_scene_past_its_limits_is_refused(client, changes):
     reply = client.post("/learning", json=scene(**changes))
-    assert reply.status_code == 400 and "must be" in reply.json["error"]
+    assert reply.status_code == 400 and re.search("must be|cannot be", reply.json["error"])

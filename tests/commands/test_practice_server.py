@@ -11,7 +11,7 @@ from marks import drawn, mark, names
 from perceptutor.cli import main
 from perceptutor.practice import create_app, exercises, problem_pages
 from perceptutor.practice.exercises import Address
-from perceptutor.problems.working import attempt
+from perceptutor.problems.engine.working import attempt
 from perceptutor.solutions.notation import show
 
 TRACE = "/problems/learnp-trace/7"

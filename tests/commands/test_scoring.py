@@ -7,13 +7,13 @@ from zoneinfo import ZoneInfo
 import pytest
 from marks import worth
 
-from perceptutor.dates import days_late, read_deadline, spell
+from perceptutor.course.dates import days_late, read_deadline, spell
+from perceptutor.course.intake import HandIn
+from perceptutor.course.overrides import WHOLE, Override, Overrides
 from perceptutor.grader.result import Score, Status
-from perceptutor.intake import HandIn
-from perceptutor.overrides import WHOLE, Override, Overrides
+from perceptutor.grading.points import settle
 from perceptutor.problems.kind import Mistake
 from perceptutor.problems.sheet import Item, Sheet
-from perceptutor.scoring import settle
 
 PARIS = ZoneInfo("Europe/Paris")
 DEADLINE = datetime(2027, 1, 15, 12, tzinfo=PARIS)

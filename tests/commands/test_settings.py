@@ -7,9 +7,9 @@ import pytest
 from course import DESIGN, TRACE, Course
 from sympy import Rational
 
-from perceptutor.dates import days_late, read_deadline
+from perceptutor.course.dates import days_late, read_deadline
+from perceptutor.course.settings import read_settings
 from perceptutor.errors import BadInput
-from perceptutor.settings import read_settings
 
 GIVEN = "[problem.given]\n"
 IN_A_ROW = GIVEN + "inputs = [[1], [2], [3], [4]]\nclasses = [1, 2, 3, 4]"
@@ -42,7 +42,7 @@ def read(tmp_path, text, encoding="utf-8"):
         (TRACE + "rate = nan", "rate holds"),
         (TRACE + "points = -1", "points must be"),
         (TRACE + 'bias = "maybe"', "true or false"),
-        (TRACE + 'title = "x"', "Move it above"),
+        (TRACE + 'paper = "a4"', "Move it above"),
         (TRACE + "inputs = [[1]]", "under [problem.given]"),
         (TRACE + "points_from = 1", "earlier problem"),
         (TRACE + GIVEN + "inputs = [[1, 2]]", "lack targets"),

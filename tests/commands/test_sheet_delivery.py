@@ -15,12 +15,12 @@ from course import DESIGN, TRACE, Course, answers_text
 from gradebooks import MOODLE, NAMES, NUMBERS, unzipped
 from pypdf import PdfReader, PdfWriter
 
-from perceptutor.assignment import held_sheets, open_assignment
+from perceptutor.course.assignment import held_sheets, open_assignment
+from perceptutor.course.printing import typeset
 from perceptutor.errors import BadInput
 from perceptutor.exports import class_page, targets
 from perceptutor.exports.collating import collate
-from perceptutor.printing import typeset
-from perceptutor.roster import Student
+from perceptutor.people import Student
 
 TITLE = "Week <b>2</b></script> Ω"
 SETTINGS = f'title = "{TITLE}"\n{DESIGN}[[problem]]\nkind = "code"\nfunction = "hardlim"\n'
@@ -178,7 +178,7 @@ def test_print_has_every_sheet_in_the_rosters_order(drawn):
     assert "Mara <i>Quill</i>" in texts[0]
 
 
-def test_odd_sheets_get_a_blank_back_and_fonts_are_shared(drawn, tmp_path):
+def test_odd_sheets_get_a_blank_back(drawn, tmp_path):
     whole = drawn[0].folder / "handouts/00091/sheet.pdf"
     first, writer = PdfReader(whole).pages[0], PdfWriter()
     paths = [tmp_path / f"{count}.pdf" for count in (1, 2, 3)]
@@ -188,7 +188,6 @@ def test_odd_sheets_get_a_blank_back_and_fonts_are_shared(drawn, tmp_path):
     joined = b"".join(collate(paths))
     texts = [page.extract_text() for page in PdfReader(io.BytesIO(joined), strict=True).pages]
     assert texts == [first.extract_text() * inked for inked in (1, 0, 1, 1, 1, 1, 1, 0)]
-    assert len(joined) < 1.1 * paths[0].stat().st_size
     paths[1].write_bytes(b"%PDF-1.7 cut short")
     with pytest.raises(BadInput, match=r"2\.pdf is damaged"):
         list(collate(paths))

@@ -14,7 +14,7 @@ from textwrap import dedent, indent
 
 import psutil
 import pytest
-from course import CODE, COMMAND, Course
+from course import CODE, COMMAND, Course, lacking
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's guards")
 
@@ -346,7 +346,7 @@ def test_grading_afresh_gives_the_same_feedback(blank, course, results, tmp_path
     students += ["neighbour", "wrong-hardlim", "random", "own-files"]
     for student in students:
         hand_in(again, student, SPECIAL[student][0])
-    again.run("grade", again.submissions, env=os.environ | {"PERCEPTUTOR_TEST_WITHOUT": without})
+    again.run("grade", again.submissions, env=lacking(without))
     for student in students:
         assert again.results()[student]["problems"] == results[student]["problems"]
         assert told(again, student) == told(course, student)

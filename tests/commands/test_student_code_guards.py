@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy
 import pytest
-from course import COMMAND, DESIGN, Course, answers_text
+from course import COMMAND, DESIGN, Course, answers_text, lacking
 
 from perceptutor import errors
 
@@ -83,8 +83,7 @@ class Attempts:
 
     def grade(self, *options, without="", site=None, students=ATTEMPTS, user=None):
         """Grades the class, and gives what the command printed."""
-        environment = os.environ | {"PERCEPTUTOR_TEST_WITHOUT": without, "COURSE_TOKEN": "secret"}
-        environment |= {"PYTHONPATH": str(site)} if site else {}
+        environment = lacking(without, *filter(None, [site])) | {"COURSE_TOKEN": "secret"}
         tcp, udp = (listener.getsockname()[1] for listener in self.listeners)
         places = {"top": self.top, "tcp": tcp, "udp": udp, "pid": os.getpid()}
         places["site"] = site or Path(errors.__file__).parents[1]

@@ -5,9 +5,9 @@ from zipfile import ZipFile, ZipInfo
 import pytest
 from gradebooks import save, unzipped, zipped
 
-from perceptutor.grader.answers import read_answers
-from perceptutor.platforms import submissions
-from perceptutor.platforms.archives import zip_chunks
+from perceptutor.files import submissions
+from perceptutor.files.archives import zip_chunks
+from perceptutor.grader.reading.answers import read_answers
 from perceptutor.platforms.downloads import read_work
 from perceptutor.problems.kind import Field
 

@@ -6,9 +6,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
-from perceptutor import tables
 from perceptutor.errors import BadInput
-from perceptutor.tables import csv_bytes, read_rows
+from perceptutor.files import tables
+from perceptutor.files.tables import csv_bytes, read_rows
 
 ROW = {"id": "00091", "score": "7,5", "comment": "Très bien; go on"}
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sympy import Rational
 
-from perceptutor.grader.answers import read_answers, read_field, sheet_code
+from perceptutor.grader.reading.answers import read_answers, read_field, sheet_code
 from perceptutor.problems.kind import Field
 from perceptutor.solutions.exact import shape
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from marks import worth
 
-from perceptutor.grader.answers import Answers, Typed
 from perceptutor.grader.copies import find_copies, fingerprints, is_distinctive
+from perceptutor.grader.reading.answers import Answers, Typed
 from perceptutor.grader.result import Result, Score, Status
 from perceptutor.grader.statistics import CommonMistake, ProblemSummary, summarise
 from perceptutor.problems.kind import Field, Kind, Mistake, Problem

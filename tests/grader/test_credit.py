@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from marks import drawn, given, mark, names
 
 from perceptutor.grader.verdict import Mark
-from perceptutor.templates.feedback import verdict_html
+from perceptutor.problems.kind import writer
+from perceptutor.templates.reports.feedback import verdict_html
 
 seeded = settings(derandomize=True, max_examples=80, deadline=None, database=None)
 sheet = cache(drawn)
@@ -52,7 +53,7 @@ def test_three_honest_slips_keep_three_quarters(problem, slips):
         answers[name] = value + 1 if name in slips else value
         return answers[name]
 
-    problem.kind.work(problem, write)
+    problem.kind.work(problem, writer(write))
     assert mark(problem, answers).credit >= 0.75
 
 

@@ -3,10 +3,10 @@
 import pytest
 from marks import given, mark
 
-from perceptutor.grader.answers import read_field
+from perceptutor.grader.reading.answers import read_field
 from perceptutor.grader.written import IDLE, TOO_FEW_DIGITS
 from perceptutor.problems.sheet import Item, Sheet
-from perceptutor.templates.outline import outline_line, read_outline
+from perceptutor.templates.handouts.outline import outline_line, read_outline
 
 # Every point is already right, so the net inputs are 1, 2, 3, 4 and nothing moves.
 STILL = {"inputs": [[1], [2], [3], [4]], "targets": [1, 1, 1, 1], "W": [1], "b": 0}

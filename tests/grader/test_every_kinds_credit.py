@@ -9,8 +9,8 @@ from statistics import fmean
 import pytest
 from marks import drawn, mark
 
-from perceptutor.problems import catalogue
-from perceptutor.problems.working import choices, native
+from perceptutor.problems.engine import catalogue
+from perceptutor.problems.engine.working import choices
 from perceptutor.solutions.exact import each, entries, rounded, shape
 from perceptutor.solutions.notation import show
 
@@ -43,7 +43,7 @@ def test_zeros_guesses_and_the_sheets_own_numbers_earn_little(kind):
 def fits(problem, answers):
     if [shape(v) for v in answers.values()] != [shape(v) for v in problem.key.answers.values()]:
         return None in problem.fields["W"].shape if "W" in problem.fields else False
-    return problem.judge(problem.quick, native(problem, choices(problem, answers))).credit == 1
+    return problem.judge(problem.quick, problem.native(choices(problem, answers))).credit == 1
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -6,9 +6,10 @@ from functools import cache
 import pytest
 from marks import drawn, names
 
-from perceptutor.grader.code_files import MOST_LINES, find_code
 from perceptutor.grader.functions import mark_functions
-from perceptutor.grader.sandbox import Limits, Sandbox
+from perceptutor.grader.reading.code_files import MOST_LINES, find_code
+from perceptutor.grader.runners import Limits
+from perceptutor.grader.runners.sandbox import Sandbox
 from perceptutor.problems.function import size_of
 
 NUMPY = "import numpy as np\n"

@@ -9,8 +9,8 @@ from sympy import sqrt
 
 from perceptutor.grader.diagnose import diagnose
 from perceptutor.grader.verdict import Mark
+from perceptutor.problems.engine.working import agrees, attempt, breaks, explains, follow, hidden
 from perceptutor.problems.kind import Field, Judgement, Kind, Mistake, Problem, Solution
-from perceptutor.problems.working import agrees, attempt, breaks, explains, follow, hidden
 from perceptutor.solutions.textbooks import HAGAN
 
 

@@ -6,11 +6,11 @@ from types import SimpleNamespace
 import pytest
 from marks import names
 
-from perceptutor.grader.code_files import Code, Source
-from perceptutor.grader.compare import complaint, floats
+from perceptutor.grader.compare import complaint
 from perceptutor.grader.functions import mark_functions
-from perceptutor.grader.sandbox import Outcome, Run
-from perceptutor.problems.function import ENDLESS, Function, Group, code_kind
+from perceptutor.grader.reading.code_files import Code, Source
+from perceptutor.grader.runners import Outcome, Run
+from perceptutor.problems.function import ENDLESS, Function, Group, code_kind, floats
 from perceptutor.problems.kind import Mistake, Problem
 from perceptutor.solutions.exact import each
 from perceptutor.solutions.textbooks import HAGAN

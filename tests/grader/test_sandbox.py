@@ -11,10 +11,13 @@ from types import SimpleNamespace
 
 import psutil
 import pytest
+from course import lacking
 
-from perceptutor.grader.code_files import find_code
-from perceptutor.grader.sandbox import Limits, Sandbox, SandboxFault, access, launch, watch
-from perceptutor.grader.sandbox.inside import scratch
+from perceptutor.grader.reading.code_files import find_code
+from perceptutor.grader.runners import Limits, SandboxFault
+from perceptutor.grader.runners.native import access, watch
+from perceptutor.grader.runners.native.inside import scratch
+from perceptutor.grader.runners.sandbox import Sandbox
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="looks at Linux processes")
 
@@ -236,13 +239,13 @@ def soon(condition):
 
 @pytest.mark.parametrize("without", ["", "fork"])
 def test_nothing_outlives_a_grader_that_is_killed(temp, monkeypatch, without):
-    monkeypatch.setenv("PERCEPTUTOR_TEST_WITHOUT", without)
     program = """
-from perceptutor.grader import code_files, sandbox
+from perceptutor.grader.reading import code_files
+from perceptutor.grader.runners import sandbox
 source = b"def f():\\n    open('running', 'w')\\n    while True: pass"
 code = code_files.find_code({"homework.py": source}, ["f"])
 sandbox.Sandbox(sandbox.Limits(60), trust=True).run(code, {"f": [[]]})"""
-    with subprocess.Popen([sys.executable, "-c", program]) as grader:
+    with subprocess.Popen([sys.executable, "-c", program], env=lacking(without)) as grader:
         assert soon(lambda: list(temp.glob("*/scratch/running")))
         family = psutil.Process(grader.pid).children(recursive=True)
         grader.kill()
@@ -261,13 +264,6 @@ def test_libraries_are_readable_around_what_is_private(tmp_path, monkeypatch):
     allowed = [path for path in access.readable(private) if path.startswith(str(tmp_path))]
     assert allowed == [str(tmp_path / "courses/notes"), str(tmp_path / "library")]
     assert access.listable(private) == []
-
-
-def test_a_stray_variable_switches_nothing_off(monkeypatch):
-    monkeypatch.setenv("PERCEPTUTOR_TEST_WITHOUT", "landlock")
-    assert launch.switched_off() == ["landlock"]
-    monkeypatch.delenv("PYTEST_CURRENT_TEST")
-    assert launch.switched_off() == []
 
 
 def test_emptying_a_folder_follows_no_link(tmp_path):

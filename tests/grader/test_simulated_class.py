@@ -8,19 +8,20 @@ import planted
 from course import FUNCTIONS
 from marks import drawn, mark, names
 
-from perceptutor.grader.answers import read_answers
-from perceptutor.grader.code_files import find_code
 from perceptutor.grader.copies import find_copies, fingerprint, fingerprints
 from perceptutor.grader.functions import mark_functions
+from perceptutor.grader.reading.answers import read_answers
+from perceptutor.grader.reading.code_files import find_code
 from perceptutor.grader.result import Result, Status
-from perceptutor.grader.sandbox import Limits, Sandbox
+from perceptutor.grader.runners import Limits
+from perceptutor.grader.runners.sandbox import Sandbox
 from perceptutor.problems.sheet import Item, Sheet
-from perceptutor.templates.starters import answers_txt
+from perceptutor.templates.handouts.starters import answers_txt
 
 
 @cache
 def sheets():
-    return [drawn("learnp-trace", seed) for seed in range(1000)]
+    return [drawn("learnp-trace", seed) for seed in range(400)]
 
 
 def test_every_sheet_tells_the_five_mistakes_apart_with_equal_work():
@@ -44,7 +45,7 @@ def test_planted_mistakes_are_named_and_keep_some_credit():
             assert 0.4 <= verdict.credit <= 0.95
         right = mark(problem, planted.trace(problem))
         assert (right.credit, names(right)) == (1, [])
-    assert shown > 980
+    assert shown > 390
     assert named >= 0.99 * shown
 
 

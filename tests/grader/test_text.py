@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from perceptutor.grader.text import decode, notebook_cells
+from perceptutor.grader.reading.text import decode, notebook_cells
 
 UNICODE = ["utf-8", "utf-8-sig", "utf-16"]
 WESTERN = ["1.b = –2", "1.b = -½\n1.c = 2×3", "José", "id,name\n1,Zoë\n", "1.W = [1,\xa02]", "a"]

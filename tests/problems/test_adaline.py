@@ -11,14 +11,15 @@ from oracles import least_squares as least_squares_oracle
 from sympy import Rational, sqrt
 
 from perceptutor.errors import BadInput
-from perceptutor.grader.code_files import find_code
 from perceptutor.grader.functions import mark_functions
-from perceptutor.grader.sandbox import Limits, Sandbox
-from perceptutor.problems import catalogue, posing
+from perceptutor.grader.reading.code_files import find_code
+from perceptutor.grader.runners import Limits
+from perceptutor.grader.runners.sandbox import Sandbox
+from perceptutor.problems.engine import catalogue, posing
 from perceptutor.problems.sheet import Item, Sheet
 from perceptutor.solutions.exact import each, entries, exact
 from perceptutor.solutions.notation import read_value
-from perceptutor.templates.handouts import solution
+from perceptutor.templates.handouts.files import solution
 
 SQUARE = [[1, 1], [1, -1], [-1, 1], [-1, -1]]
 APPLE_ORANGE = {"inputs": [[1, -1, -1], [1, 1, -1]], "targets": [-1, 1]}
@@ -347,10 +348,10 @@ def test_an_earlier_problems_points_can_be_reused(kind):
         ("least-squares", TWO_POINTS | {"probabilities": [1, 1]}, {}, "add up to 1"),
         ("least-squares", {"inputs": [[0, 0]], "targets": [1]}, NO_BIAS, "every input is 0"),
         ("least-squares", {"inputs": [["sqrt(2)"]], "targets": [1]}, {}, "no square roots"),
-        ("least-squares", {"inputs": [[1] * 5], "targets": [1]}, {}, "limit is 4"),
+        ("least-squares", {"inputs": [[1] * 5], "targets": [1]}, {}, "limits are 1 and 4"),
         ("least-squares", None, {"singular": True, "line": "misses"}, "Remove one"),
         ("madaline", {"inputs": [[1, 1]], "targets": [2]}, {}, "-1 and 1"),
-        ("madaline", TWO_POINTS | {"W": [[1, 1]]}, {}, "2 to 6 hidden units"),
+        ("madaline", TWO_POINTS | {"W": [[1, 1]]}, {}, "limits are 2 and 6"),
     ],
 )
 def test_refusals(kind, numbers, options, reason):

@@ -9,12 +9,13 @@ from oracles import floats
 from oracles.backprop_step import HALVED, VARIANTS, gradient
 
 from perceptutor.errors import BadInput
-from perceptutor.grader.code_files import find_code
 from perceptutor.grader.functions import mark_functions
-from perceptutor.grader.sandbox import Limits, Sandbox
-from perceptutor.problems import posing
-from perceptutor.problems.code_multilayer import BACKPROP, FORWARD
+from perceptutor.grader.reading.code_files import find_code
+from perceptutor.grader.runners import Limits
+from perceptutor.grader.runners.sandbox import Sandbox
+from perceptutor.problems.engine import posing
 from perceptutor.problems.function import cases
+from perceptutor.problems.multilayer.functions import BACKPROP, FORWARD
 from perceptutor.solutions.exact import each
 
 HAGAN = {
@@ -133,8 +134,8 @@ def test_a_slip_costs_once_and_standing_still_earns_nothing():
 @pytest.mark.parametrize(
     ("change", "options", "reason"),
     [
-        ({"p": [1000]}, {}, "Scale it down"),
-        ({"W1": [[1] * 6] * 2, "p": [1] * 6}, {}, "at most 5"),
+        ({"p": [1000]}, {}, "from -100 to 100"),
+        ({"W1": [[1] * 6] * 2, "p": [1] * 6}, {}, "limits are 1 and 5"),
         ({"W2": [[1, 2, 3]]}, {}, "Make them agree"),
         ({}, {"rate": 50}, "rate must be from"),
     ],

@@ -6,27 +6,28 @@ DRAWS=1000 in the environment makes it the long run.
 import os
 from dataclasses import replace
 from importlib import import_module
-from random import Random
 
 import pytest
 from marks import drawn, mark, names
 
-from perceptutor import editions
-from perceptutor.grader.answers import read_answers
-from perceptutor.grader.code_files import find_code
+from perceptutor.course import editions
+from perceptutor.course.kind_checks import check_kind, nonsense
 from perceptutor.grader.functions import mark_functions
-from perceptutor.grader.sandbox import Limits, Sandbox
+from perceptutor.grader.reading.answers import read_answers
+from perceptutor.grader.reading.code_files import find_code
+from perceptutor.grader.runners import Limits
+from perceptutor.grader.runners.sandbox import Sandbox
 from perceptutor.grader.submission import mark_submission
-from perceptutor.problems import catalogue, posing
+from perceptutor.problems.engine import catalogue, posing
+from perceptutor.problems.engine.working import attempt
 from perceptutor.problems.function import cases
 from perceptutor.problems.sheet import Item, Sheet
-from perceptutor.problems.working import attempt
 from perceptutor.solutions.exact import each
 from perceptutor.solutions.textbooks import TEXTBOOKS
-from perceptutor.templates.feedback import verdict_html
-from perceptutor.templates.handouts import handout, solution
-from perceptutor.templates.plain import plain_text
-from perceptutor.templates.starters import homework_py
+from perceptutor.templates.handouts.files import handout, solution
+from perceptutor.templates.handouts.starters import homework_py
+from perceptutor.templates.reports.feedback import verdict_html
+from perceptutor.templates.text.plain import plain_text
 
 DRAWS = int(os.environ.get("DRAWS", 1))
 WRITTEN = [kind for kind in catalogue.built_in() if not kind.function and not kind.by_hand]
@@ -99,31 +100,29 @@ def test_it_survives_the_record_and_renders(kind, book, options, sandbox):
 def test_each_mistake_that_shows_is_named(kind, book, options):
     problem = drawn(kind, 7, book, **options)
     attempts = [(mistake.name, attempt(problem, mistake)) for mistake in problem.mistakes]
+    marked = []
     for name, answers in attempts:
-        verdict = mark(problem, answers)
+        marked.append(verdict := mark(problem, answers))
         alike = {other for other, same in attempts if same == answers}
         if verdict.credit < 1 and names(verdict):
+            # A line through the origin may well pass through a point too.
+            alike |= {"point-on-boundary"} if name == "boundary-through-origin" else set()
             assert alike & set(names(verdict)), name
         assert verdict_html(problem, verdict, hints=False)
-    must = {m.name for m in problem.kind.must_show if m.applies(problem)}
+    wrong = [verdict for verdict in marked if verdict.credit < 1]
+    assert 2 * sum(bool(names(verdict)) for verdict in wrong) > len(wrong), "most must be named"
+    must = {m.name for m in problem.must_show}
     for name in must - set(posing.caveats(problem)):
         assert name in names(mark(problem, next(a for n, a in attempts if n == name)))
 
 
 @pytest.mark.parametrize("kind", [kind.name for kind in WRITTEN])
 def test_nonsense_never_crashes_or_earns_much(kind):
-    rng, credits = Random(0), []
+    credits = []
     for options in oracle(kind).VARIANTS:
         problem = drawn(kind, 1, getattr(oracle(kind), "BOOKS", ["hagan"])[0], **options)
-        for noise in (lambda: 0, lambda: 1, lambda: rng.randint(-9, 9), lambda: 10**300):
-            answers = {
-                name: each(lambda x, noise=noise: x if isinstance(x, str) else noise(), value)
-                for name, value in problem.key.answers.items()
-            }
-            for kept in (answers, dict(list(answers.items())[1:])):
-                verdict = mark(problem, kept)
-                assert verdict_html(problem, verdict, hints=True)
-                credits.append(verdict.credit)
+        check_kind(problem)
+        credits += [mark(problem, answers).credit for answers in nonsense(problem)]
     assert sum(credits) / len(credits) < 0.3
 
 

@@ -7,9 +7,9 @@ import pytest
 from marks import drawn, given, mark, names
 
 from perceptutor.grader.verdict import Mark
-from perceptutor.problems.working import attempt, follow, native
+from perceptutor.problems.engine.working import attempt, follow
 from perceptutor.solutions.exact import each, rounded
-from perceptutor.templates.feedback import verdict_html
+from perceptutor.templates.reports.feedback import verdict_html
 
 sheet = cache(drawn)
 SIZES = ("architecture", {"sizes": [2, 7, 9]})
@@ -46,7 +46,7 @@ def test_no_is_the_textbooks_own_output():
 
 
 def carried_on(problem, invented):
-    due = follow(problem, native(problem, invented))
+    due = follow(problem, problem.native(invented))
     return {name: due[name] for name in problem.fields} | invented
 
 

@@ -12,9 +12,9 @@ from perceptutor.problems.figures import Network
 from perceptutor.problems.sheet import Item, Sheet
 from perceptutor.solutions.exact import each, exact
 from perceptutor.solutions.textbooks import HAGAN
-from perceptutor.templates.documents import document
-from perceptutor.templates.drawings import draw
-from perceptutor.templates.feedback import verdict_html
+from perceptutor.templates.documents.document import document
+from perceptutor.templates.figures.svg import draw
+from perceptutor.templates.reports.feedback import verdict_html
 
 # architecture
 
@@ -181,10 +181,10 @@ def test_zeros_earn_nothing_and_wild_designs_get_feedback(kind, options):
 @pytest.mark.parametrize(
     ("kind", "numbers", "options", "reason"),
     [
-        ("architecture", {"sizes": [3]}, {}, "as in"),
-        ("architecture", {"sizes": [2, "0.5"]}, {}, "whole numbers"),
+        ("architecture", {"sizes": [3]}, {}, "limits are 2 and 5"),
+        ("architecture", {"sizes": [2, "1.5"]}, {}, "whole numbers"),
         ("architecture", {"sizes": [5, 2], "readings": 2}, {"task": "specify"}, "sensors"),
-        ("architecture", {"sizes": [5, 2], "output": 9}, {"task": "specify"}, "4 for logsig"),
+        ("architecture", {"sizes": [5, 2], "output": 9}, {"task": "specify"}, "from 1 to 5"),
         ("two-layer", {"inputs": [[0, 0]]}, {}, "either"),
         ("two-layer", {"inputs": [[1], [1]], "targets": [0, 1]}, {}, "both targets"),
         ("two-layer", {"inputs": [[x] for x in range(8)], "targets": [0, 1] * 4}, {}, "fewer"),

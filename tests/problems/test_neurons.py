@@ -9,12 +9,14 @@ import pytest
 import sympy
 from marks import drawn, given, mark, names
 
-from perceptutor import settings, starting
+from perceptutor.commands import init
+from perceptutor.course import settings
 from perceptutor.errors import BadInput
-from perceptutor.grader.code_files import find_code
 from perceptutor.grader.functions import mark_functions
-from perceptutor.grader.sandbox import Limits, Sandbox
-from perceptutor.problems import catalogue, posing
+from perceptutor.grader.reading.code_files import find_code
+from perceptutor.grader.runners import Limits
+from perceptutor.grader.runners.sandbox import Sandbox
+from perceptutor.problems.engine import catalogue, posing
 from perceptutor.problems.function import function_of
 from perceptutor.solutions.exact import dot, each, fast
 from perceptutor.solutions.textbooks import HAGAN
@@ -265,7 +267,7 @@ def test_draws_show_the_main_mistakes_and_defeat_laziness(kind):
         ("evaluate", {"inputs": [[1]], "W": [1], "b": [1]}, {}, "b must be a number"),
         ("evaluate", {"inputs": [[1]], "W": [1], "b": 1}, {"bias": False}, "bias = false"),
         ("evaluate", {"inputs": [[1]], "b": 1}, {}, "without W"),
-        ("evaluate", {"inputs": [[1] * 9]}, {}, "a page holds"),
+        ("evaluate", {"inputs": [[1] * 9]}, {}, "limits are 1 and 8"),
         ("boundary", {"W": [0, 0], "b": 1}, {}, "no boundary"),
         ("boundary", {"W": [1, 2], "point": [1, 1]}, {}, "W, point with find = bias"),
         ("boundary", LINE | {"other": [2, 0]}, {"find": "weights"}, "fix no line"),
@@ -277,7 +279,7 @@ def test_draws_show_the_main_mistakes_and_defeat_laziness(kind):
         ("logic-gate", {"inputs": [[2], [1]], "targets": [0, 1]}, {}, "design-neuron"),
         ("logic-gate", {}, {}, "name a gate"),
         ("decision", {"W": [1] * 40, "threshold": 1}, {}, "2 to 5 factors"),
-        ("decision", {"W": [1, 2], "threshold": 1, "inputs": [[2, 0]]}, {}, "1 if it holds"),
+        ("decision", {"W": [1, 2], "threshold": 1, "inputs": [[2, 0]]}, {}, "from 0 to 1"),
         ("decision", {"W": [1, 2], "threshold": 1}, {"factors": ["a"]}, "name 2 factors"),
         ("decision", None, {"dimension": 2, "patterns": 5}, "only 4 situations"),
         ("decision", None, {"against": 3}, "less than"),
@@ -290,7 +292,7 @@ def test_refusals(kind, numbers, options, reason):
 
 
 def test_the_ready_assignment_can_be_drawn(tmp_path):
-    starting.init(tmp_path, "neurons")
+    init.init(tmp_path, "neurons")
     for entry in settings.read_settings(tmp_path).entries:
         problem = posing.draw(entry.slot.problem, Random(0))
         assert problem.kind.function or mark(problem, problem.key.answers).credit == 1

@@ -11,14 +11,14 @@ import sympy
 from marks import drawn, given, mark, names
 from oracles import fewest_boundaries, floats, margin, separable
 
-from perceptutor.errors import Unsolvable
+from perceptutor.errors import BadInput, Unsolvable
 from perceptutor.grader.verdict import Mark
-from perceptutor.problems.code_design import DESIGN, ENOUGH_UPDATES
+from perceptutor.problems.design.functions import DESIGN, ENOUGH_UPDATES
 from perceptutor.problems.function import cases
 from perceptutor.problems.sheet import Item, Sheet
 from perceptutor.solutions.exact import each
-from perceptutor.templates.feedback import verdict_html
-from perceptutor.templates.handouts import solution
+from perceptutor.templates.handouts.files import solution
+from perceptutor.templates.reports.feedback import verdict_html
 
 SQUARE = [[0, 0], [0, 1], [1, 0], [1, 1]]
 XOR, AND = ({"inputs": SQUARE, "targets": t} for t in ([0, 1, 1, 0], [0, 0, 0, 1]))
@@ -252,7 +252,7 @@ def test_ones_earn_little():
     ],
 )
 def test_impossible_numbers_are_refused(kind, numbers, options, reason):
-    with pytest.raises(Unsolvable, match=reason):
+    with pytest.raises(BadInput, match=reason):
         given(kind, numbers, **options)
 
 

@@ -6,7 +6,7 @@ from marks import drawn
 from pypdf import PdfReader
 
 from perceptutor.problems.sheet import Item, Sheet
-from perceptutor.templates.handouts import solution
+from perceptutor.templates.handouts.files import solution
 
 RIGHT_MARGIN = 550  # points, on letter paper
 

@@ -8,11 +8,12 @@ import pytest
 from sympy import Integer, Rational, sqrt
 
 from perceptutor.errors import Unsolvable
-from perceptutor.solutions import lines, margin
-from perceptutor.solutions.exact import exact, shape
-from perceptutor.solutions.inequalities import solve_or_refute, whole
+from perceptutor.solutions.design import lines
+from perceptutor.solutions.design.inequalities import solve_or_refute
+from perceptutor.solutions.design.separate import Separator, conflict, separate, small_separator
+from perceptutor.solutions.exact import exact, shape, whole
+from perceptutor.solutions.perceptron import margin
 from perceptutor.solutions.rule import Rule, learn, passes
-from perceptutor.solutions.separate import Separator, conflict, separate, small_separator
 from perceptutor.solutions.textbooks import HAGAN, TEXTBOOKS
 from perceptutor.solutions.transfer import TRANSFER
 

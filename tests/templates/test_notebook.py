@@ -10,8 +10,8 @@ import pytest
 from nbclient import NotebookClient
 from samples import HOSTILE, files_of, marked, solved_notebook, unusual, usual
 
-from perceptutor.templates.markdown import markdown
-from perceptutor.templates.typeset import to_html
+from perceptutor.templates.documents.typeset import to_html
+from perceptutor.templates.text.markdown import markdown
 
 
 def opened(sheet):

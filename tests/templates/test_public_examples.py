@@ -8,12 +8,11 @@ from dataclasses import replace
 from marks import drawn
 from samples import files_of, marked, solved_files, unusual, usual, write
 
-from perceptutor.grader.compare import floats
-from perceptutor.problems.function import cases
+from perceptutor.problems.function import cases, floats
 from perceptutor.problems.kind import Solution
 from perceptutor.problems.sheet import Item
-from perceptutor.templates.handouts import handout
-from perceptutor.templates.outline import read_outline
+from perceptutor.templates.handouts.files import handout
+from perceptutor.templates.handouts.outline import read_outline
 
 ONLY_NUMPY = "import sys; sys.modules.update(perceptutor=None, sympy=None); import pytest; "
 
@@ -81,8 +80,8 @@ def test_a_handout_does_not_depend_on_the_key_the_graded_cases_or_the_solution()
                 problem.having({"graded": other}), kind=replace(problem.kind, function=hidden)
             )
         else:
-            problem = replace(problem)
-            vars(problem).update(key=Solution({}), design=Solution({}))
+            problem, fields = replace(problem), problem.fields
+            vars(problem).update(fields=fields, key=Solution({}), design=Solution({}))
         items.append(Item(problem))
     assert handout(replace(usual(), items=items)) == files_of(usual())
 

@@ -10,10 +10,10 @@ from course import DESIGN, TRACE, Course, answers_text
 from marks import drawn
 from samples import HOSTILE, files_of, key_text, unusual, usual, write
 
-from perceptutor.grader.answers import read_answers
+from perceptutor.grader.reading.answers import read_answers
 from perceptutor.problems.sheet import Item, Sheet
 from perceptutor.solutions.exact import entries
-from perceptutor.templates.handouts import solution
+from perceptutor.templates.handouts.files import solution
 
 PHONE = {"width": 360, "height": 700}
 

@@ -1,0 +1,68 @@
+"""One child's work: load the student's code, call the functions, report what came back."""
+
+import contextlib
+import faulthandler
+import marshal
+import os
+import random
+import signal
+import sys
+from importlib.util import find_spec
+
+from . import stand_ins
+from .explain import Fault
+from .journal import Journal, leave
+from .loader import Loader
+from .values import Unusable, argument, plain, save
+
+__all__ = ["leave", "open_files", "prepare", "work"]
+
+
+def prepare() -> None:
+    """Runs once, in the template."""
+    stand_ins.install()
+    stand_ins.reseed()
+    find_spec("a module that is nowhere")  # lists the library folders while that is allowed
+    sys.argv = ["homework.py"]
+    sys.dont_write_bytecode = True
+
+
+def open_files(folder: str) -> tuple[bytes, int]:
+    """Reads the job, opens the report and lets go of the template's pipes."""
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for stream in 0, 1, 2:
+        os.dup2(nowhere, stream)
+    with open(f"{folder}/job", "rb", buffering=0) as job:
+        return job.read(), os.open(f"{folder}/report", os.O_WRONLY | os.O_APPEND)
+
+
+def work(packed: bytes, report: int) -> None:
+    job = marshal.loads(packed)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    faulthandler.enable(report, all_threads=False)
+    if sys.platform == "linux":  # seccomp answers abort() with this signal
+        faulthandler.register(signal.SIGSYS, report, all_threads=False, chain=True)
+    vars(os)["_exit"] = sys.exit  # so that the student is told the line
+    for name, content in job["data"].items():
+        with contextlib.suppress(OSError, ValueError):
+            if not os.path.isabs(name) and ".." not in name:
+                save(name, content)
+    journal, home = Journal(report), os.environ["HOME"]
+    loader = Loader(job, journal)
+    journal.at("read")
+    random.seed(stand_ins.SEED)  # forking seeds it afresh
+    loader.load()
+    for name, calls in job["calls"].items():
+        journal.write("function", name)
+        journal.at("call")
+        function = loader.function(name)
+        for arguments in calls:
+            if isinstance(function, Fault):
+                journal.write("failure", *function)
+                continue
+            try:
+                journal.write("value", plain(function(*(argument(a, home) for a in arguments))))
+            except Unusable as what:
+                journal.write("failure", "unusable", f"Your {name} returned {what}.")
+            except BaseException as error:
+                journal.write("failure", *loader.explain(error))

@@ -1,0 +1,65 @@
+"""Turns plain data into a function's arguments, and what it returned into plain data."""
+
+import numbers
+import os
+from typing import Any
+
+LONGEST_LINE = 150_000  # characters in the report for one value
+MOST_ITEMS = 20_000
+DEEPEST = 12
+LARGEST_INTEGER = 2**63
+
+
+class Unusable(Exception):
+    """Its message follows "Your function returned"."""
+
+
+TOO_LARGE = "far more data than was asked for"
+
+
+def argument(given: Any, folder: str) -> Any:
+    import numpy as np  # the grader itself reads this file's limits, and does without numpy
+
+    if isinstance(given, list):
+        return np.array(given, dtype=float)
+    if not isinstance(given, dict):
+        return given
+    if "list" in given:
+        return [argument(item, folder) for item in given["list"]]
+    path = os.path.join(folder, f"argument-{len(os.listdir(folder))}.txt")
+    save(path, given["file"].encode())
+    return path
+
+
+def save(path: str, content: bytes) -> None:
+    os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+    with open(path, "wb") as file:
+        file.write(content)
+
+
+def plain(value: Any, depth: int = 0) -> Any:
+    kind = type(value)
+    if value is None or kind in (float, bool, str):
+        return value
+    if kind is int:
+        if abs(value) <= LARGEST_INTEGER:
+            return value
+        return float(value) if value.bit_length() < 1000 else float("inf" if value > 0 else "-inf")
+    if depth >= DEEPEST:
+        raise Unusable("lists that are nested too deeply")
+    if hasattr(kind, "tolist"):  # numpy's arrays and scalars, and their like in other libraries
+        size = getattr(value, "size", 0)
+        if isinstance(size, int) and size > MOST_ITEMS:
+            raise Unusable(TOO_LARGE)
+        items = value.tolist()
+        code = getattr(getattr(value, "dtype", None), "char", "O")
+        if code in "dfil?" and depth + value.ndim < DEEPEST:
+            return items
+        return plain(float(value) if type(items) is kind else items, depth + 1)
+    if isinstance(value, list | tuple | range):
+        if len(value) > MOST_ITEMS:
+            raise Unusable(TOO_LARGE)
+        return [plain(item, depth + 1) for item in value]
+    if isinstance(value, numbers.Real) or kind.__name__ == "Decimal":
+        return float(value)
+    raise Unusable(f"an object of type {kind.__name__}, where numbers or arrays were expected")

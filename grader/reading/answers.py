@@ -1,0 +1,202 @@
+"""A student's typed answers, gathered from whichever files hold them."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import accumulate
+
+from perceptutor.grader.reading.answer_files import (
+    AnswerFile,
+    Line,
+    find_sources,
+    looks_like_value,
+    open_brackets,
+)
+from perceptutor.grader.reading.fields import Typed, read_field, with_dittos
+from perceptutor.problems.kind import Field
+from perceptutor.solutions.notation.dialects import plain
+
+__all__ = ["Answers", "Typed", "read_answers", "read_field", "sheet_code"]
+
+MAX_SOURCES = 8  # files read for answers, best first
+MAX_QUOTED = 10  # lines quoted from one file
+QUOTE_LENGTH = 80
+
+
+@dataclass(frozen=True)
+class Answers:
+    sheet: str | None  # the code on the `sheet =` line
+    fields: dict[str, Typed]  # by name, as in "1.W1"; blank fields are absent
+    notes: tuple[str, ...]  # sentences for the student
+    files: tuple[str, ...]  # where the answers were read from, blank starters included
+    passed_over: tuple[str, ...] = ()  # those of them with lines that look like unused answers
+
+
+def sheet_code(files: Mapping[str, bytes], saved: Mapping[str, float] = {}) -> str | None:
+    """The sheet that the answers say they are for."""
+    return _sheet(find_sources(files, saved))
+
+
+def read_answers(
+    files: Mapping[str, bytes], fields: Mapping[str, Field], saved: Mapping[str, float] = {}
+) -> Answers:
+    """Each field's answer, from the first file in order of rank that fills it in."""
+    sources = find_sources(files, saved)
+    sheet = _sheet(sources)
+    answers: dict[str, Typed] = {}
+    origin: dict[str, str] = {}
+    notes, used, passed_over = [], [], []
+    for source in sources[:MAX_SOURCES]:
+        if source.error:
+            notes.append(f"{source.path} was not read. {source.error}")
+            continue
+        if source.sheet not in (None, sheet):
+            if source.filled:
+                notes.append(
+                    f"{source.path} was not used: it is for sheet {source.sheet}, "
+                    f"and your other answers are for sheet {sheet}."
+                )
+            continue
+        found, remarks, has_unused = _read_source(source, fields)
+        if found or source.sheet:
+            used.append(source.path)
+        elif not source.is_meant:
+            continue
+        notes += remarks
+        if has_unused:
+            passed_over.append(source.path)
+        for name, typed in found.items():
+            if typed is None:
+                continue
+            if name not in answers:
+                answers[name], origin[name] = typed, source.path
+            elif not _same(answers[name], typed):
+                notes.append(
+                    f"{name} is {_quote(answers[name].text)} in {origin[name]} but "
+                    f"{_quote(typed.text)} in {source.path}. The one in {origin[name]} counts."
+                )
+    counted = list(dict.fromkeys(origin.values()))
+    if counted not in ([], ["answers.txt"]):
+        notes.insert(0, f"Your answers were read from {' and '.join(counted)}.")
+    return Answers(
+        sheet, with_dittos(answers, fields), tuple(notes), tuple(used), tuple(passed_over)
+    )
+
+
+def _sheet(sources: list[AnswerFile]) -> str | None:
+    return next((source.sheet for source in sources if source.sheet), None)
+
+
+def _read_source(
+    source: AnswerFile, fields: Mapping[str, Field]
+) -> tuple[dict[str, Typed | None], list[str], bool]:
+    """The fields that a file names (None where blank), notes on the lines not used, and whether
+    any of those looks like an answer."""
+    found: dict[str, Typed | None] = {}
+    notes, strays = [], []
+    for name, entry in _named_entries(source.entries, fields):
+        if name is None:
+            if entry.text:
+                strays.append(f"{entry.label} = {entry.text}" if entry.label else entry.text)
+        elif entry.text:
+            typed, unused = _read_lines(entry.text, fields[name])
+            found[name] = _reconcile(found.get(name), typed)
+            strays += unused
+        else:
+            found.setdefault(name, None)
+            if _hides_answer(entry.comment, fields[name]):
+                notes.append(
+                    f"In {source.path}, your answer to {name} seems to be after the #, where it "
+                    "is a comment and is not read. Type it between the = and the #."
+                )
+    has_unused = bool(notes) or any(re.search(r"[=\[].*\d|\d\W*\w*:.*\d", s[:200]) for s in strays)
+    for line in strays[:MAX_QUOTED]:
+        notes.append(
+            f"In {source.path}, the line {_quote(line)} belongs to no field, so it was not used."
+            + _suggestion(line, fields)
+        )
+    if len(strays) > MAX_QUOTED:
+        notes.append(f"{len(strays) - MAX_QUOTED} more such lines in {source.path} were not used.")
+    return found, notes, has_unused
+
+
+def _named_entries(
+    entries: list[Line], fields: Mapping[str, Field]
+) -> Iterator[tuple[str | None, Line]]:
+    """Each entry with the name of its field, or with None."""
+    spellings: dict[str, list[str]] = {}
+    awaiting = None  # a blank field whose word may be on the next line
+    for entry in entries:
+        name: str | None = entry.label
+        if not name and awaiting and not read_field(entry.text, fields[awaiting]).error:
+            name = awaiting
+        elif name not in fields:
+            if not spellings:
+                for known in fields:
+                    spellings.setdefault(_spelling(known).lower(), []).append(known)
+            spelling = _spelling(entry.label)
+            alike = spellings.get(spelling.lower(), [])
+            exact = alike if len(alike) == 1 else [n for n in alike if _spelling(n) == spelling]
+            name = exact[0] if len(exact) == 1 else None
+        awaiting = name if name and not entry.text and fields[name].choices else None
+        yield name, entry
+
+
+def _spelling(label: str) -> str:
+    """1.W1, 1. W_1 and 1) W(1) are all spelled 1W1."""
+    return re.sub(r"[\s_.,:*`(){}-]", "", unicodedata.normalize("NFKC", plain(label)))
+
+
+def _read_lines(text: str, field: Field) -> tuple[Typed, list[str]]:
+    """The value, and any lines below a complete value that turn out not to be part of it."""
+    whole = read_field(text, field)
+    if whole.error and "\n" in text:
+        lines = text.split("\n")
+        depths = accumulate(map(open_brackets, lines))
+        end = next((count for count, depth in enumerate(depths, 1) if depth <= 0), len(lines))
+        if not (start := read_field("\n".join(lines[:end]), field)).error:
+            return start, lines[end:]
+    return whole, []
+
+
+def _reconcile(earlier: Typed | None, later: Typed) -> Typed:
+    if earlier is None or _same(earlier, later):
+        return earlier or later
+    return Typed(
+        earlier.text,
+        None,
+        f"This is answered twice, as {_quote(earlier.text)} and as {_quote(later.text)}. "
+        "Delete one of the two lines.",
+    )
+
+
+def _same(one: Typed, other: Typed) -> bool:
+    return one.text == other.text or (one.value is not None and one.value == other.value)
+
+
+def _hides_answer(comment: str, field: Field) -> bool:
+    """Whether a comment holds a value beside the starter's own description of the field."""
+    comment = comment.replace(field.about, "", 1)[-200:].strip()
+    if field.choices:
+        words = re.findall(r"[\w-]+", comment.lower())
+        named = sum(word in field.choices for word in words)
+        return named not in (0, len(field.choices))
+    before = re.split(r"\b(?:a|one) ", comment)[0]
+    after = re.split(r"numbers?|matrix|places?", comment)[-1]
+    return any(looks_like_value(part.strip(" :=,)")) for part in (before, after))
+
+
+def _suggestion(line: str, fields: Mapping[str, Field]) -> str:
+    start = re.match(r"(?:\d{1,3}\. ?)?[^\W\d][\w.]{0,30}|\d{1,3}[^\W\d]\w{0,30}", line)
+    names = {name.lower(): name for name in fields}
+    close = get_close_matches(start[0].lower(), names, n=3, cutoff=0.5) if start else []
+    if not close:
+        return ""
+    return " Did you mean " + " or ".join(f'"{names[name]} ="' for name in close) + "?"
+
+
+def _quote(text: str) -> str:
+    text = " ".join(text.split())
+    return f'"{text}"' if len(text) <= QUOTE_LENGTH else f'"{text[:QUOTE_LENGTH]}…"'

@@ -1,0 +1,63 @@
+"""What a runner of student code is given, and what it gives back."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Protocol
+
+from perceptutor.grader.reading.code_files import Code
+
+if TYPE_CHECKING:
+    from perceptutor.grader.runners.report import Report
+
+
+@dataclass(frozen=True)
+class Limits:
+    cpu_seconds: float = 2  # for all the calls of one function together
+    memory_mb: int = 1024
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How one call ended.
+
+    `value` is None, a bool, a number, a string or nested lists of them. `failure` is None or one
+    of error, array (an array was used as one number), parameters (they do not fit the call),
+    timeout, memory, crash, exit, missing, starter, syntax, forbidden, unusable, and skipped,
+    which follows a call that ended the process.
+    """
+
+    value: Any = None
+    failure: str | None = None
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class Run:
+    outcomes: dict[str, list[Outcome]]  # one for each call
+    notes: tuple[str, ...] = ()  # on lines outside the functions that did not run
+    # By function, what may be the real cause if it fails:
+    rebound: dict[str, str] = field(default_factory=dict)  # later code changes a name that it uses
+    broken: dict[str, str] = field(default_factory=dict)  # a stray line cuts it short
+
+
+class Unconfined(Exception):
+    """The guards do not hold on this machine, so no student code was run."""
+
+
+class SandboxFault(Exception):
+    """Our fault or the machine's. It says nothing about the student's code."""
+
+
+Calls = Mapping[str, Sequence[Sequence[Any]]]  # each function's lists of arguments
+
+
+class Runner(Protocol):
+    """Starts confined children. What a child does is in grader/python, the same for any runner."""
+
+    def probe(self, run: Callable[[Code, Calls], Run]) -> None:
+        """Tries its own guards through `run`, and raises Unconfined unless they hold."""
+
+    def child(self, job: dict[str, Any], code: Code) -> tuple["Report", str, str]:
+        """One child's report and, if it did not finish, the failure and the words for it."""
+
+    def close(self) -> None: ...

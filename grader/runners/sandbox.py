@@ -1,0 +1,151 @@
+"""Runs one submission: in one child if all goes well, and in another after a hang or a crash."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from types import MappingProxyType
+from typing import Self
+
+from perceptutor.grader.reading.code_files import Code
+from perceptutor.grader.runners import Calls, Limits, Outcome, Run, Runner, SandboxFault, Unconfined
+from perceptutor.grader.runners.native import Native
+from perceptutor.grader.runners.report import MOST_NOTES, Place, name_of
+
+MOST_STOPPED_LINES = 8
+SKIPPED = Outcome(failure="skipped", message="Not tried, because an earlier call was stopped.")
+
+
+class Sandbox:
+    """Use one for each process, in a `with` block. It starts at the first run.
+
+    `private` names folders that must be unreadable. With `trust`, code is confined as far as this
+    machine allows, and runs even where that is not at all.
+    """
+
+    def __init__(
+        self, limits: Limits, *, private: Sequence[Path] = (), trust: bool = False
+    ) -> None:
+        self.limits, self.trust = limits, trust
+        self.private = [Path(path).resolve() for path in private]
+        self._runner: Runner | None = None
+        self._refusal = ""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        runner, self._runner = self._runner, None
+        if runner:
+            runner.close()
+
+    def run(
+        self,
+        code: Code,
+        calls: Calls,
+        *,
+        replace: Mapping[str, str] = MappingProxyType({}),
+        forbid: Mapping[str, Sequence[str]] = MappingProxyType({}),
+        rewind: bool = False,
+    ) -> Run:
+        """Calls each function with each of its argument lists, which are plain Python data.
+
+        A list arrives as a fresh float array, {"list": [...]} as a list of arguments, and
+        {"file": text} as the path of a file. `replace` gives the source of functions that stand in
+        for the student's, and `forbid` the modules that a function may not use. With `rewind`, a
+        function sees each name as it was where that function was defined.
+        """
+        if code.unreadable:
+            return Run(_all(calls, Outcome(failure="syntax", message=code.unreadable)))
+        if self._refusal:
+            raise Unconfined(self._refusal)
+        try:
+            runs = [
+                self._run(code, {name: calls[name] for name in names}, replace, modules, rewind)
+                for modules, names in _groups(code, calls, forbid).items()
+            ]
+        except BaseException as error:
+            self.close()  # the next run starts afresh
+            if isinstance(error, Unconfined):
+                self._refusal = str(error)
+            if isinstance(error, OSError):
+                raise SandboxFault(f"The code could not be run: {error}") from error
+            raise
+        outcomes = {name: found for run in runs for name, found in run.outcomes.items()}
+        notes = tuple(dict.fromkeys(note for run in runs for note in run.notes))
+        return Run(
+            {name: outcomes[name] for name in calls},
+            notes[:MOST_NOTES],
+            rebound={name: words for run in runs for name, words in run.rebound.items()},
+            broken={name: words for run in runs for name, words in run.broken.items()},
+        )
+
+    def _started(self) -> Runner:
+        if not self._runner:
+            self._runner = Native(self.limits, self.private, self.trust)
+            if not self.trust:
+                self._runner.probe(self._run)
+        return self._runner
+
+    def _run(
+        self,
+        code: Code,
+        calls: Calls,
+        replace: Mapping[str, str] = {},
+        forbidden: Sequence[str] = (),
+        rewind: bool = False,
+    ) -> Run:
+        outcomes: dict[str, list[Outcome]] = {}
+        notes: list[str] = []
+        causes: dict[str, dict[str, str]] = {"rebound": {}, "broken": {}}
+        stopped: dict[Place, str] = {}  # top-level statements that the next child leaves out
+        job = {
+            "filename": code.filename,
+            "sources": [tuple(source) for source in code.sources],
+            "data": dict(code.data),
+            "functions": list(calls),
+            "replace": dict(replace),
+            "forbidden": list(forbidden),
+            "stopped": stopped,
+            "is_notebook": code.is_notebook,
+            "rewind": rewind,
+        }
+        while left := {name: list(calls[name]) for name in calls if name not in outcomes}:
+            report, failure, words = self._started().child(job | {"calls": left}, code)
+            notes += report.notes
+            causes = {cause: causes[cause] | report.causes[cause] for cause in causes}
+            unfinished = report.unfinished()
+            outcomes |= {name: report.outcomes[name] for name in left if name not in unfinished}
+            if not unfinished:
+                break
+            place = report.statement
+            if place and place not in stopped and len(stopped) < MOST_STOPPED_LINES:
+                stopped[place] = f"The code on {name_of(place, code.sources)} {words}"
+            elif report.function:
+                name = unfinished[0]
+                done = [*report.outcomes[name], Outcome(None, failure, f"Your {name} {words}")]
+                outcomes[name] = done + [SKIPPED] * (len(calls[name]) - len(done))
+            else:
+                message = f"The code outside your functions in {code.filename} {words}"
+                outcomes |= _all(left, Outcome(None, failure, message))
+        return Run(outcomes, tuple(notes), **causes)
+
+
+def _all(calls: Calls, outcome: Outcome) -> dict[str, list[Outcome]]:
+    return {name: [outcome] * len(calls[name]) for name in calls}
+
+
+def _groups(
+    code: Code, calls: Calls, forbid: Mapping[str, Sequence[str]]
+) -> dict[tuple[str, ...], list[str]]:
+    """Functions that can share a child, by the modules that cannot be imported there.
+
+    A module that the code never names is barred for all, so that most code needs one child.
+    """
+    modules = {module for name in calls for module in forbid.get(name, ())}
+    unnamed = {m for m in modules if not any(m in source.text for source in code.sources)}
+    groups: dict[tuple[str, ...], list[str]] = {}
+    for name in calls:
+        groups.setdefault(tuple(sorted(unnamed.union(forbid.get(name, ())))), []).append(name)
+    return groups

@@ -1,0 +1,244 @@
+"""A student's check before handing in: the grader's readers and sandbox, with no key."""
+
+import io
+import re
+import sys
+import textwrap
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import click
+
+from perceptutor.commands import existing
+from perceptutor.errors import BadInput
+from perceptutor.files.archives import file_member, open_members
+from perceptutor.files.submissions import MAX_FILE, MB, gather
+from perceptutor.grader.functions import NEVER_RAN
+from perceptutor.grader.reading.answer_files import find_sources
+from perceptutor.grader.reading.answers import read_answers, sheet_code
+from perceptutor.grader.reading.code_files import CODE_NAME, DATA_NAME, Code, find_code
+from perceptutor.grader.reading.text import decode, is_notebook, notebook_cells
+from perceptutor.grader.runners import Limits, Outcome, SandboxFault
+from perceptutor.grader.runners.sandbox import Sandbox
+from perceptutor.problems.engine import catalogue
+from perceptutor.problems.kind import Field
+from perceptutor.solutions.exact import Value, each, exact, shape
+from perceptutor.solutions.notation import Unreadable, read_value, show
+from perceptutor.solutions.textbooks import Textbook
+from perceptutor.templates.handouts.outline import Outline, Task, read_outline
+from perceptutor.templates.handouts.trying import NOT_JUDGED, fault_in, report
+
+Files: TypeAlias = Mapping[str, bytes]
+Finding: TypeAlias = tuple[str, bool]  # what to print, and whether it is in order
+
+CARRIERS = ("*.ipynb", "sheet*.html", "test_homework*.py")
+NO_OUTLINE = "Put your sheet.html or test_homework.py in the same folder"
+
+
+def check(path: Path) -> bool:
+    """Prints how a folder, a zip or one file would be read. False if something needs mending."""
+    files = _files(path)
+    code = sheet_code(files)
+    outlines = list(_outlines(path, files))
+    outline = next((found for found in outlines if code in (None, found.code)), None)
+    findings: list[Finding] = []
+    if outlines and not outline:
+        mixed = f"Your answers are for sheet {code}, but this handout is sheet {outlines[0].code}."
+        findings.append((f"{mixed} Use the files of your own handout.\n", False))
+        outline = outlines[0]
+    # A script that is checked alone need not hold the answers, nor a text file the code.
+    only = path.suffix.lower() if path.is_file() else ""
+    if only != ".py" or code:
+        findings += _answers(files, outline.fields if outline else _typed_fields(files))
+    if only != ".txt" or CODE_NAME.search(path.name):
+        findings += _functions(files, outline, named=bool(only))
+    if not findings:
+        if outline and not (outline.fields or outline.tasks):
+            click.echo("A person marks all of this sheet, so there is nothing to check.")
+            return True
+        raise BadInput(
+            f"{path.resolve()} holds no answers or functions to check. Name the folder that "
+            "has your answers.txt, homework.py or homework.ipynb."
+        )
+    ready = all(in_order for _, in_order in findings)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a student's text may not suit their terminal
+    click.echo("\n".join(text for text, _ in findings))
+    click.echo("Nothing is blank, unreadable or failing." if ready else "Not ready yet: see above.")
+    return ready
+
+
+def _files(path: Path) -> Files:
+    """Of a folder, only its own files: it may be a home folder."""
+    if path.is_dir():
+        wanted = [p for p in sorted(path.iterdir()) if p.is_file() and _may_be_work(p)]
+        work = gather(file_member(p.resolve(), p.name) for p in wanted)
+    else:
+        with open_members(path) as members:
+            work = gather(members)
+    if work.trouble:
+        raise BadInput(f"{path}: {work.trouble.replace('grade again', 'check again')}")
+    return work.files
+
+
+def _may_be_work(path: Path) -> bool:
+    if path.name.startswith("."):
+        return False
+    if CODE_NAME.search(path.name) or re.search(r"(?i)answer.*(?<!\.zip)$", path.name):
+        return True
+    return bool(DATA_NAME.search(path.name)) and path.stat().st_size <= MB
+
+
+def _outlines(path: Path, files: Files) -> Iterator[Outline]:
+    """Those in the work itself, then those in the files beside it."""
+    folder = path if path.is_dir() else path.parent
+    beside = [p for pattern in CARRIERS for p in sorted(folder.glob(pattern)) if p.is_file()]
+    carriers = {name: data for name, data in files.items() if CODE_NAME.search(name)}
+    for near in beside:
+        if near.name not in carriers and near.stat().st_size <= MAX_FILE:
+            carriers[near.name] = near.read_bytes()
+    for data in carriers.values():
+        with suppress(ValueError):
+            cells = notebook_cells(data) if is_notebook(data) else [("", decode(data))]
+            yield from filter(None, (read_outline(text) for _, text in cells))
+
+
+def _typed_fields(files: Files) -> dict[str, Field]:
+    """With no outline, the fields that the answers file names, each of whatever form it was typed
+    in.
+    """
+    fields: dict[str, Field] = {}
+    for source in find_sources(files):
+        for entry in source.entries if source.is_meant else ():
+            if re.fullmatch(r"\d+\.\w+", entry.label) and entry.label not in fields:
+                name = entry.label
+                fields[name] = _field_like(name, entry.text)
+    return fields
+
+
+def _field_like(name: str, text: str) -> Field:
+    """A field that any readable answer of this sort fits."""
+    if re.fullmatch(r"[A-Za-z][A-Za-z -]*", text):
+        return Field(name, choices=(" ".join(text.lower().split()),))
+    with suppress(Unreadable):
+        return Field(name, (None,) * len(shape(read_value(text)) or ()))
+    return Field(name)
+
+
+def _answers(files: Files, fields: Mapping[str, Field]) -> Iterator[Finding]:
+    answers = read_answers(files, fields)
+    intact = not any(source.error for source in find_sources(files))
+    notes = [(_note(note), intact) for note in answers.notes]
+    if not fields:
+        yield from () if intact else notes
+        return
+    yield "Your answers, as they will be read. This does not say whether they are right.", True
+    width = max(map(len, fields))
+    for name in filter(answers.fields.__contains__, fields):
+        typed = answers.fields[name]
+        if typed.value is None:
+            text = textwrap.shorten(typed.text, 80, placeholder="...")
+            yield f"  {name:{width}} CANNOT BE READ: {text}\n{_note(typed.error, width + 3)}", False
+        else:
+            yield f"  {name:{width}} = {show(typed.value)}", True
+    for optional, heading in (False, "BLANK"), (True, "Blank, which may be as it should"):
+        blank = [n for n, f in fields.items() if n not in answers.fields and f.optional == optional]
+        if blank:
+            yield _note(f"{heading}: {', '.join(blank)}"), optional
+    yield from notes
+    yield "", True
+
+
+def _note(text: str, indent: int = 2) -> str:
+    return textwrap.indent(textwrap.fill(text, 96 - indent), " " * indent)
+
+
+def _functions(files: Files, outline: Outline | None, named: bool) -> Iterator[Finding]:
+    if outline and not outline.tasks:
+        return
+    names = [task["name"] for task in outline.tasks] if outline else []
+    code = find_code(files, names)
+    # Whatever else happens to lie in the folder is never run.
+    if code and not (named or "homework" in code.filename.lower() or _defined(code) & set(names)):
+        code = None
+    try:
+        if code:
+            yield from _examples(code, outline) if outline else _loading(code)
+            yield "", True
+        elif outline:
+            yield (
+                "There is no homework.py or homework.ipynb here, so your code is missing.\n",
+                False,
+            )
+    except SandboxFault as fault:
+        yield f"Your code could not be tried, which is no fault of yours. {fault}\n", False
+
+
+def _defined(code: Code) -> set[str]:
+    """The functions that need arguments, as those of a starter do."""
+    text = "\n".join(source.text for source in code.sources if not source.module)
+    return set(re.findall(r"(?m)^def (\w+) *\(\s*\w+\s*[,):]", text)) - {"try_examples"}
+
+
+def _loading(code: Code) -> Iterator[Finding]:
+    """With no examples to try, a call without arguments shows whether each function is there."""
+    names = sorted(_defined(code))
+    with Sandbox(Limits(), trust=True) as sandbox:
+        run = sandbox.run(code, {name: [[]] for name in names})
+    yield f"Your functions in {code.filename}. {NO_OUTLINE}, to try them on examples.", True
+    for name, (outcome,) in run.outcomes.items():
+        loads = outcome.failure == "parameters"
+        yield f"  {name}: {'loads' if loads else f'FAILS. {outcome.message}'}", loads
+    if not names:
+        yield _note(code.unreadable or "There is no function in it."), False
+    yield from ((_note(note), True) for note in (*code.notes, *run.notes))
+
+
+def _examples(code: Code, outline: Outline) -> Iterator[Finding]:
+    calls = {t["name"]: [example["arguments"] for example in t["examples"]] for t in outline.tasks}
+    forbid = {task["name"]: task["forbid"] for task in outline.tasks if task["forbid"]}
+    with Sandbox(Limits(outline.time_limit, outline.memory_limit), trust=True) as sandbox:
+        run = sandbox.run(code, calls, forbid=forbid)
+    yield f"Your functions in {code.filename}, on the public examples. Grading uses others.", True
+    for task in outline.tasks:
+        yield _tried(task, run.outcomes[task["name"]])
+    yield from ((_note(note), True) for note in (*code.notes, *run.notes))
+
+
+def _tried(task: Task, outcomes: list[Outcome]) -> Finding:
+    tried = [(e, o, _fault(task, e, o)) for e, o in zip(task["examples"], outcomes, strict=True)]
+    failed = [one for one in tried if one[2] not in ("", NOT_JUDGED)]
+    if not failed:
+        unsure = any(fault for _, _, fault in tried)
+        return f"  {task['name']}: {NOT_JUDGED if unsure else f'passes all {len(tried)}'}", True
+    example, outcome, fault = failed[0]
+    if outcome.failure in NEVER_RAN:
+        return f"  {task['name']}: FAILS. {fault}", False
+    details = textwrap.indent(report(task, example, fault, outcome.value), "    ")
+    return f"  {task['name']}: FAILS {len(failed)} of {len(tried)}\n{details}", False
+
+
+def _fault(task: Task, example: dict[str, Any], outcome: Outcome) -> str:
+    if outcome.failure:
+        return outcome.message or outcome.failure
+    if "book" in task:
+        function = catalogue.find("code", task["name"]).function
+        if function and function.judge:
+            book = Textbook(**{part: _as_drawn(value) for part, value in task["book"].items()})
+            return function.judge(book, _as_drawn(example["arguments"]), outcome.value)
+    return fault_in(outcome.value, task, example)
+
+
+def _as_drawn(value: Value) -> Value:
+    return each(lambda x: exact(Fraction(repr(x))) if isinstance(x, float) else x, value)
+
+
+@click.command("check")
+@click.argument("path", type=existing, default=".")
+def command(path: Path) -> None:
+    """For students: see how your files will be read, before handing in."""
+
+    sys.exit(0 if check(path) else 1)

@@ -1,0 +1,42 @@
+"""Writes what goes to a platform or a printer."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from perceptutor.commands import existing, in_folder, say, trusting
+from perceptutor.exports import targets
+
+TARGETS = (
+    "canvas", "moodle", "blackboard", "brightspace", "moodle-sheets",
+    "page", "print", "site", "gradescope",
+)  # fmt: skip
+
+
+@click.command("export")
+@in_folder
+@click.argument("platform", type=click.Choice(TARGETS, case_sensitive=False), metavar="PLATFORM")
+@click.argument("file", type=existing, required=False)
+@click.option("--column", help="The gradebook's column for this homework.")
+@click.option(
+    "--out-of",
+    type=click.FloatRange(0, min_open=True),
+    help="The column's maximum, if the gradebook does not give it.",
+)
+@click.option("--feedback", is_flag=True, help="site: include each student's feedback.")
+@click.option("--solutions", is_flag=True, help="site: include each student's solution.")
+@click.option("--url", default="", help="site: the address at which you will publish it.")
+@trusting
+def command(folder: Path, platform: str, **choices: Any) -> None:
+    """Write grades, feedback, sheets or an autograder to export/.
+
+    \b
+    Grades and feedback: canvas, moodle, blackboard, brightspace
+    Sheets:              page, print, site, moodle-sheets
+    An autograder:       gradescope
+
+    FILE is a fresh gradebook export or grading worksheet; by default, the roster.
+    """
+
+    say(targets.export(folder, platform, targets.Choices(**choices)))

@@ -1,0 +1,36 @@
+"""Grades a download, or applies corrections."""
+
+from pathlib import Path
+
+import click
+
+from perceptutor.commands import existing, in_folder, say, trusting
+from perceptutor.course.assignment import open_assignment
+from perceptutor.errors import BadInput
+from perceptutor.grading.whole_class import grade_class
+
+
+@click.command("grade")
+@in_folder
+@click.argument("submissions", type=existing, required=False)
+@click.option(
+    "--assign", multiple=True, metavar="NAME=ID", help="Say whose an entry is; NAME= skips it."
+)
+@click.option("--replace", is_flag=True, help="Use this work even where later work was graded.")
+@trusting
+def command(
+    folder: Path, submissions: Path | None, assign: tuple[str, ...], replace: bool, trust_code: bool
+) -> None:
+    """Grade a platform's download, or a folder for each student.
+
+    Students who are not in it keep their results. Without SUBMISSIONS, apply edits to
+    overrides.csv and assignment.toml.
+    """
+
+    if any("=" not in pair for pair in assign) or (assign and not submissions):
+        raise BadInput('--assign needs SUBMISSIONS, and a pair such as --assign "hw2 final=s001".')
+    pairs = {name: student for name, _, student in (pair.rpartition("=") for pair in assign)}
+    with open_assignment(folder) as (assignment, record):
+        report = grade_class(assignment, record, submissions, pairs, trust_code, replace)
+    say(report.summary())
+    click.echo(f"Open {folder / 'class.html'}; the scores are in {folder / 'grades.csv'}")

@@ -1,0 +1,78 @@
+"""A new assignment folder."""
+
+import shutil
+from importlib.resources import files
+from pathlib import Path
+
+import click
+
+from perceptutor.commands import existing, in_folder
+from perceptutor.course import record, settings
+from perceptutor.course.roster import find_roster
+from perceptutor.errors import BadInput
+
+COMMON = """\
+textbook = "hagan"       # or matlab, tlu, fausett, nielsen, mitchell, rosenblatt
+feedback = "full"        # or "hints", which give away no answer
+paper = "letter"         # or "a4"
+# deadline = 2027-01-15 23:59:00
+# timezone = "America/New_York"
+# late_penalty = 10      # percent of the score for each day begun; none by default
+# time_limit = 2         # CPU seconds for each function
+"""
+ROSTER = """\
+id,name,email
+s001,Ada Example,ada@example.edu
+s002,Ben Example,ben@example.edu
+s003,Cleo Example,cleo@example.edu
+"""
+
+
+def _refuse_if_in_use(folder: Path) -> None:
+    for name in (settings.NAME, record.NAME):
+        if (folder / name).exists():
+            raise BadInput(f"{folder / name} exists already. Edit it, or choose a new folder.")
+
+
+def init_from(folder: Path, old: Path) -> None:
+    """Copies what was set, and nothing that was drawn, handed in, corrected or sent out."""
+    _refuse_if_in_use(folder)
+    wanted = [old / settings.NAME, *settings.read_settings(old).own_files]
+    if (roster := find_roster(old)) and not find_roster(folder):
+        wanted.append(roster)
+    for path in wanted:
+        (copy := folder / path.relative_to(old)).parent.mkdir(parents=True, exist_ok=True)
+        if not copy.exists():
+            shutil.copy(path, copy)
+
+
+def init(folder: Path, topic: str) -> None:
+    _refuse_if_in_use(folder)
+    ready = files("perceptutor.templates").joinpath("assignments", f"{topic}.toml")
+    title, _, problems = ready.read_text(encoding="utf-8").partition("\n")
+    folder.mkdir(parents=True, exist_ok=True)
+    if not find_roster(folder):
+        (folder / "roster.csv").write_text(ROSTER, encoding="utf-8")
+    (folder / settings.NAME).write_text(f"{title}\n{COMMON}{problems}", encoding="utf-8")
+
+
+TOPICS = ("neurons", "perceptron", "adaline", "multilayer")
+
+
+@click.command("init")
+@in_folder
+@click.option("--topic", type=click.Choice(TOPICS), default="perceptron", show_default=True)
+@click.option(
+    "--from", "old", metavar="OLD", type=existing, help="Copy this one's settings and roster."
+)
+def command(folder: Path, topic: str, old: Path | None) -> None:
+    """Start an assignment that works as it is."""
+
+    settings = folder / "assignment.toml"
+    if old:
+        init_from(folder, old)
+        click.echo(f"Edit the title, the deadline and the problems in {settings}.")
+    else:
+        init(folder, topic)
+        click.echo(f"Edit {settings}, and save your roster as {folder / 'roster.csv'}.")
+    click.echo(f"Then run: perceptutor preview {folder}")

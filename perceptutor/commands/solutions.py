@@ -1,0 +1,19 @@
+"""Writes the worked solutions."""
+
+from pathlib import Path
+
+import click
+
+from perceptutor.commands import in_folder, say
+from perceptutor.course.assignment import open_assignment
+from perceptutor.course.printing import write_documents
+
+
+@click.command("solutions")
+@in_folder
+def command(folder: Path) -> None:
+    """Write each student's worked solution to solutions/."""
+
+    with open_assignment(folder) as (assignment, record):
+        say(write_documents(assignment, record, "solutions"))
+    click.echo(f"The worked solutions are in {folder / 'solutions'}")

@@ -1,0 +1,1 @@
+"""An assignment folder: its settings, roster, record and sheets."""

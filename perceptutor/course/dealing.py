@@ -1,0 +1,173 @@
+"""Draws sheets for those who have none, and stores them before any is written out."""
+
+import hmac
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from random import Random
+
+from perceptutor.course import editions, settings
+from perceptutor.course.assignment import Assignment, refuse_edit
+from perceptutor.course.idle_options import refuse_idle_options
+from perceptutor.course.kind_checks import check_kind
+from perceptutor.course.pool import spread
+from perceptutor.course.printing import MAKERS, typeset
+from perceptutor.course.record import Record, StoredSheet
+from perceptutor.course.settings import SetProblem
+from perceptutor.errors import BadInput
+from perceptutor.grader.copies import fingerprint, is_distinctive
+from perceptutor.problems.engine import catalogue, posing
+from perceptutor.problems.engine.posing import Slot
+from perceptutor.problems.kind import Problem
+from perceptutor.problems.sheet import Sheet
+from perceptutor.words import suggest
+
+CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # none that is easily taken for another
+SAMPLES, SAMPLE_TRIES = 5, 10  # options that pass this will not fail in posing.TRIES
+ROUNDS = 4  # of drawing again when two sheets share a key; some options leave too few keys
+
+
+@dataclass(frozen=True)
+class Drawn:
+    numbers: str
+    keys: dict[str, str]
+    caveats: list[tuple[int, str]]  # problem number, and a mistake that its numbers hide
+
+
+def derive(secret: bytes, *purpose: object) -> bytes:
+    return hmac.digest(secret, repr(purpose).encode(), "sha256")
+
+
+def with_cases(
+    entries: Sequence[SetProblem], rng: Random, earlier: Sequence[SetProblem] = ()
+) -> list[SetProblem]:
+    """Code is tried on the same cases for everyone, so they are drawn here, once."""
+    settled = list(entries)
+    for i, entry in enumerate(entries):
+        if entry.slot.problem.kind.function:
+            same = [old.slot for old in earlier if not editions.change(old, entry)]
+            slot = same[0] if same else Slot(posing.draw(entry.slot.problem, rng), fixed=True)
+            settled[i] = replace(entry, slot=slot)
+    return settled
+
+
+def vet(folder: Path, entries: Sequence[SetProblem]) -> None:
+    """Refuses settings before any sheet is drawn. `preview` and `generate` both ask, and agree."""
+    rng = Random(0)
+    for _ in range(SAMPLES):
+        sample = draw_problems(folder, entries, rng, SAMPLE_TRIES)
+    refuse_idle_options(folder, entries, sample)
+    for number, (entry, problem) in enumerate(zip(entries, sample, strict=True), 1):
+        is_theirs = problem.kind not in catalogue.built_in()
+        with settings.placed(folder, number):
+            if is_theirs:
+                check_kind(problem)
+            if is_theirs or entry.text:
+                for what in MAKERS:
+                    typeset(what, Sheet("", [entry.item(problem)]))
+
+
+def draw_problems(
+    folder: Path, entries: Sequence[SetProblem], rng: Random, tries: int = posing.TRIES
+) -> list[Problem]:
+    try:
+        return posing.draw_sheet([entry.slot for entry in entries], rng, tries)
+    except BadInput as error:
+        raise BadInput(f"{folder / settings.NAME}, {error}") from None
+
+
+@contextmanager
+def _drawer(assignment: Assignment) -> Iterator[Callable[[bytes], Drawn]]:
+    def draw(seed: bytes) -> Drawn:
+        entries = assignment.entries(max(assignment.editions))
+        problems = draw_problems(assignment.folder, entries, Random(seed))
+        own = {i + 1: p for i, p in enumerate(problems) if not entries[i].slot.fixed}
+        return Drawn(
+            editions.dumps([p.given if i in own else {} for i, p in enumerate(problems, 1)]),
+            {
+                str(i): fingerprint(p, p.key.answers)
+                for i, p in own.items()
+                if is_distinctive(p.key.answers)
+            },
+            [(i, name) for i, p in own.items() for name in posing.caveats(p)],
+        )
+
+    yield draw
+
+
+def draw_missing(
+    assignment: Assignment, record: Record, redraw: Collection[str], redraw_all: bool
+) -> tuple[Assignment, int, list[str]]:
+    """The assignment as it now stands, the number of new sheets, and warnings."""
+    holders = [holder.id for holder in assignment.holders()]
+    if unknown := sorted(set(redraw) - set(holders)):
+        remedy = suggest(unknown[0], holders)[:200]
+        raise BadInput(f"--redraw: nobody on the roster has the id {unknown[0]}. {remedy}")
+    if assignment.editions and not (redraw or redraw_all):
+        refuse_edit(assignment)
+    hidden: Counter[tuple[int, str]] = Counter()
+    if not assignment.editions or assignment.edit():
+        assignment = _new_edition(assignment, record)
+        shared = enumerate(assignment.entries(max(assignment.editions)), 1)
+        hidden.update(
+            (i, m) for i, e in shared if e.slot.fixed for m in posing.caveats(e.slot.problem)
+        )
+
+    stored = record.all_sheets()
+    had = Counter(sheet.student for sheet in stored)
+    wanted = [h for h in holders if redraw_all or h in redraw or h not in had]
+    codes = {sheet.code for sheet in stored}
+    keys = {key for sheet in stored for key in sheet.keys.items()}
+    secret, pending, repeats = record.secret(), wanted, 0
+    for tries_left in reversed(range(ROUNDS)):
+        seeds = [derive(secret, "sheet", student, had[student], tries_left) for student in pending]
+        results = list(spread(_drawer, assignment, seeds, len(seeds), "Drawing"))
+        students, pending = pending, []
+        for student, seed, drawn in zip(students, seeds, results, strict=True):
+            repeated = not keys.isdisjoint(drawn.keys.items())
+            if repeated and tries_left:
+                pending.append(student)
+                continue
+            codes.add(code := _code(seed, codes))
+            record.add_sheet(
+                StoredSheet(student, code, max(assignment.editions), drawn.numbers, drawn.keys)
+            )
+            keys.update(drawn.keys.items())
+            hidden.update(drawn.caveats)
+            repeats += repeated
+    record.db.commit()
+    warnings = _warnings(hidden)
+    if repeats:
+        warnings.append(
+            f"{repeats} sheets share a key with another: these options allow few problems."
+        )
+    return assignment, len(wanted), warnings
+
+
+def _new_edition(assignment: Assignment, record: Record) -> Assignment:
+    number = max(assignment.editions, default=0) + 1
+    earlier = assignment.entries(number - 1) if assignment.editions else []
+    rng = Random(derive(record.secret(), "cases", number))
+    entries = with_cases(assignment.settings.entries, rng, earlier)
+    vet(assignment.folder, entries)
+    record.add_edition(number, editions.store(entries))
+    return replace(assignment, editions=record.editions())
+
+
+def _code(seed: bytes, taken: Collection[str]) -> str:
+    rng = Random(derive(seed, "code"))
+    while True:
+        letters = "".join(rng.choices(CODE_LETTERS, k=6))
+        if (code := f"{letters[:4]}-{letters[4:]}") not in taken:
+            return code
+
+
+def _warnings(hidden: Counter[tuple[int, str]]) -> list[str]:
+    return [
+        f"Problem {number}: with these options or numbers, some sheets cannot tell these mistakes "
+        f"from right work or from each other: {', '.join(m for i, m in hidden if i == number)}. "
+        "Scores are not affected."
+        for number in sorted({number for number, _ in hidden})
+    ]

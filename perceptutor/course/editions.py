@@ -1,0 +1,112 @@
+"""The problems as they were set when sheets went out: how they are stored, and what has changed."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+from perceptutor.course.own_kinds import find_kind
+from perceptutor.course.settings import SetProblem
+from perceptutor.problems.engine.posing import Slot
+from perceptutor.problems.kind import Problem
+from perceptutor.solutions.exact import exact
+from perceptutor.solutions.notation import read_value
+from perceptutor.solutions.textbooks import Textbook
+
+
+def dumps(value: Any) -> str:
+    return json.dumps(value, default=lambda x: {"exact": str(x)}, separators=(",", ":"))
+
+
+def loads(text: str) -> Any:
+    return json.loads(text, object_hook=_untagged)
+
+
+def _untagged(table: dict[str, Any]) -> Any:
+    """A kind may have an option or a number of its own that is called `exact`."""
+    text = table.get("exact")
+    is_tag = len(table) == 1 and isinstance(text, str) and re.search(r"\d", text)
+    return _number(str(text)) if is_tag else table
+
+
+def _number(text: str) -> Any:
+    numerator, _, denominator = text.partition("/")
+    if numerator.lstrip("-").isdigit():  # however long, unlike a typed number
+        return exact(int(numerator)) / int(denominator or 1)
+    return read_value(text)
+
+
+def store(entries: Sequence[SetProblem]) -> str:
+    return dumps([_stored(entry) for entry in entries])
+
+
+def _stored(entry: SetProblem) -> dict[str, Any]:
+    problem = entry.slot.problem
+    return {
+        "kind": problem.kind.name,
+        "options": problem.options,
+        "book": {part.name: getattr(problem.book, part.name) for part in fields(Textbook)},
+        "given": problem.given,
+        "fixed": entry.slot.fixed,
+        "points_from": entry.slot.points_from,
+        "points": entry.points,
+        "intro": entry.intro,
+        "typed": entry.typed,
+        "shown": {"title": entry.title, "text": entry.text, "pictures": entry.pictures},
+    }
+
+
+def restore(folder: Path, text: str, current: Sequence[SetProblem]) -> list[SetProblem]:
+    """A stored edition, with today's points and wording wherever the problem is still set."""
+    entries = []
+    for i, stored in enumerate(loads(text)):
+        today = current[i] if i < len(current) else None
+        name, function = stored["kind"], stored["options"].get("function")
+        if today and (name, function) != _identity(today.slot.problem):
+            today = None
+        kind = today.slot.problem.kind if today else find_kind(folder, name, function)[0]
+        options = {key: option.default for key, option in kind.options.items()} | stored["options"]
+        if today:
+            options |= {k: today.slot.problem[k] for k, o in kind.options.items() if o.wording}
+        problem = Problem(kind, Textbook(**stored["book"]), options, stored["given"])
+        slot = Slot(problem, stored["fixed"], stored["points_from"])
+        entry = SetProblem(slot, stored["points"], stored["intro"], tuple(stored["typed"]))
+        entry = replace(entry, **stored.get("shown", {}))  # format 1 has none
+        if today:
+            entry = replace(
+                entry, points=today.points, intro=today.intro, title=today.title, text=today.text,
+                pictures={**entry.pictures, **today.pictures},
+            )  # fmt: skip
+        entries.append(entry)
+    return entries
+
+
+def _identity(problem: Problem) -> tuple[str, object]:
+    return problem.kind.name, problem.options.get("function")
+
+
+def change(then: SetProblem, now: SetProblem) -> str:
+    """How a problem differs from the one on the sheets, or "" if only its points or wording do."""
+    old, new = then.slot.problem, now.slot.problem
+    if old.kind.label != new.kind.label:
+        return f"was {old.kind.label} and is now {new.kind.label}"
+    if old.book.name != new.book.name:
+        return f"followed the textbook {old.book.name} and now follows {new.book.name}"
+    # What nobody set by hand may have a new default after an upgrade, which changes no sheet.
+    for key in dict.fromkeys([*then.typed, *now.typed]):
+        was, has = (p.options.get(key, getattr(p.book, key, None)) for p in (old, new))
+        if was != has:
+            return f"had {key} = {str(was).lower()} and now has {str(has).lower()}"
+    source = [(e.slot.fixed, e.slot.points_from, e.slot.problem.given) for e in (then, now)]
+    return "has other numbers" if source[0] != source[1] and not new.kind.function else ""
+
+
+def first_change(then: Sequence[SetProblem], now: Sequence[SetProblem]) -> str:
+    for number, (old, new) in enumerate(zip(then, now, strict=False), 1):
+        if how := change(old, new):
+            return f"problem {number} {how}"
+    if len(then) != len(now):
+        return f"there were {len(then)} problems and now there are {len(now)}"
+    return ""

@@ -1,0 +1,210 @@
+"""The instructor's corrections: overrides.csv, and any overrides-NAME.csv from an assistant."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from datetime import datetime
+from difflib import get_close_matches
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from perceptutor.course.assignment import Assignment
+from perceptutor.course.dates import read_deadline
+from perceptutor.course.identities import loosely
+from perceptutor.course.record import Record
+from perceptutor.errors import BadInput
+from perceptutor.files.tables import csv_bytes, read_rows
+from perceptutor.words import suggest
+
+COLUMNS = ("id", "problem", "score", "comment", "excused", "deadline")
+ALSO = ("out_of", "sheet", "days_late")
+UNREAD = ("name", "email", "rubric", "notes")  # for the marker's eyes
+FACTS = "points on offer"  # when each score was first seen
+WHOLE = ""  # in place of a problem's number: the whole homework
+YES, NO = ("yes", "y", "true", "1", "x", "ex", "excused"), ("", "no", "n", "false", "0")
+
+
+@dataclass(frozen=True)
+class Override:
+    score: float | None = None
+    comment: str = ""
+    excused: bool = False
+    deadline: datetime | None = None
+    sheet: str = ""  # mark the work against the sheet with this code, whatever code it carries
+    days_late: int | None = None  # overrules the platform and every deadline
+
+
+@dataclass(frozen=True)
+class Overrides:
+    """One student's, by problem number or WHOLE. A blank row counts too: it has been handed out."""
+
+    rows: dict[str, Override] = field(default_factory=dict)
+
+    def __getitem__(self, problem: str) -> Override:
+        return self.rows.get(problem, Override())
+
+
+def override_files(folder: Path) -> list[Path]:
+    """Refuses a file that was surely meant to be one, and would otherwise be passed over."""
+    found = []
+    for path in sorted(folder.iterdir()):
+        name = path.name.lower()
+        if re.fullmatch(r"overrides(?![a-z]).*\.(csv|tsv|xlsx)", name):
+            found.append(path)
+        elif _is_near_miss(name) and path.is_file():
+            raise BadInput(
+                f"{path} is not read under that name. Save it as overrides.csv or "
+                "overrides-NAME.csv (or .xlsx), or move it out of the folder."
+            )
+    return found
+
+
+def _is_near_miss(name: str) -> bool:
+    is_table = re.fullmatch(r"[^.~][^.]*(.*\.(csv|tsv|txt|xls[xm]?|ods|numbers))?", name)
+    words = re.findall("[a-z]+", name)
+    return bool(is_table and get_close_matches("overrides", words, cutoff=0.8))
+
+
+def read_overrides(
+    assignment: Assignment, record: Record, students: Collection[str], codes: Collection[str]
+) -> dict[str, Overrides]:
+    """`students` are all who ever had a sheet or handed in, so a dropped one's rows do no harm."""
+    spellings: dict[str, set[str]] = defaultdict(set)
+    for student in students:
+        spellings[loosely(student)].add(student)
+    for one in assignment.roster() or ():
+        for alias in filter(None, (one.email, *one.aliases)):
+            spellings.setdefault(loosely(alias), {one.id})
+    found: dict[str, Overrides] = defaultdict(Overrides)
+    places: dict[tuple[str, str], str] = {}
+    offered, still_offered = record.facts(FACTS), {}
+    for path in override_files(assignment.folder):
+        for line, row in read_rows(path, ["id"]):
+            place = f"{path}, line {line}"
+            try:
+                student = _student(row["id"], students, spellings)
+                cell = _cells(row)
+                # A score keeps its share when the points are edited after it was given.
+                if cell["score"] and not cell["out_of"]:
+                    problem = _problem(assignment, cell)
+                    given = f"{student} {problem} {_number('the score', cell['score'])}"
+                    still_offered[given] = offered.get(given) or _points(assignment, problem)
+                    cell["out_of"] = str(still_offered[given])
+                for problem, new in _row(assignment, cell, codes).items():
+                    earlier = places.get((student, problem), "")
+                    found[student].rows[problem] = _merge(found[student][problem], new, earlier)
+                    if new != Override():
+                        places[student, problem] = place
+            except ValueError as error:
+                raise BadInput(f"{place}: {error}") from None
+    record.note_facts(FACTS, still_offered)
+    return dict(found)
+
+
+def _student(typed: str, students: Collection[str], spellings: dict[str, set[str]]) -> str:
+    alike = {typed} if typed in students else spellings[loosely(typed)]
+    if len(alike) != 1 or not typed:
+        close = suggest(typed, students)
+        remedy = close if close.startswith("Did") else "Use the id that grades.csv shows."
+        raise ValueError(f"no student has the id {typed!r}. {remedy}")
+    return min(alike)
+
+
+def _cells(row: Mapping[str, str]) -> dict[str, str]:
+    cell = dict.fromkeys([*COLUMNS, *ALSO, *UNREAD], "")
+    for heading, text in row.items():
+        column = re.sub("[ -]", "_", heading)
+        if column not in cell and text:
+            remedy = suggest(heading, [*COLUMNS, *ALSO, "notes"])
+            raise ValueError(f"there is no column {heading!r}. {remedy}")
+        cell[column] = text
+    return cell
+
+
+def _points(assignment: Assignment, problem: str) -> float:
+    points = [entry.points for entry in assignment.settings.entries]
+    return points[int(problem) - 1] if problem else sum(points)
+
+
+def _problem(assignment: Assignment, cell: Mapping[str, str]) -> str:
+    points = [str(i + 1) for i in range(len(assignment.settings.entries))]
+    problem = cell["problem"].removesuffix(".0")
+    problem = WHOLE if problem.lower() in ("all", "total") else problem
+    if problem not in (*points, WHOLE):
+        raise ValueError(
+            f"there is no problem {problem!r}. Give a number from 1 to {len(points)}, or leave it "
+            "blank for the whole homework."
+        )
+    return problem
+
+
+def _row(
+    assignment: Assignment, cell: Mapping[str, str], codes: Collection[str]
+) -> dict[str, Override]:
+    problem = _problem(assignment, cell)
+    if not re.fullmatch(r"(\d{1,3}(\.0)?)?", cell["days_late"]):
+        raise ValueError(f"days_late is {cell['days_late']!r}. Write a whole number, such as 2.")
+    days = int(float(cell["days_late"])) if cell["days_late"] else None
+    if cell["excused"].lower() not in (*YES, *NO):
+        raise ValueError(f"excused is {cell['excused']!r}. Write yes, or leave it blank.")
+    if cell["sheet"] and cell["sheet"].upper() not in codes:
+        raise ValueError(f"no sheet has the code {cell['sheet']!r}. Copy it from the sheet.")
+    try:
+        deadline = (
+            read_deadline(cell["deadline"], assignment.settings.zone) if cell["deadline"] else None
+        )
+    except ValueError as error:
+        raise ValueError(f"the deadline {cell['deadline']!r} cannot be used. {error}") from None
+    if cell["score"].isdigit() and re.fullmatch(r"\d\d?", cell["comment"]):
+        raise ValueError(
+            f"the score is {cell['score']} and the comment {cell['comment']}. If that is one "
+            f"number, write {cell['score']}.{cell['comment']}; if not, add a word to the comment."
+        )
+    score = _score(cell["score"], cell["out_of"], _points(assignment, problem))
+    own = Override(score, cell["comment"], cell["excused"].lower() in YES)
+    whole = replace(
+        Override() if problem else own,
+        deadline=deadline,
+        sheet=cell["sheet"].upper(),
+        days_late=days,
+    )
+    return {problem: own} | {WHOLE: whole}
+
+
+def _score(typed: str, out_of: str, points: float) -> float | None:
+    if not typed:
+        return None
+    score, most = _number("the score", typed), _number("out_of", out_of or "0") or points
+    if not points:  # a voided problem's old scores simply stop counting
+        return score
+    if score > most:
+        raise ValueError(f"the score {typed} is more than the {most:g} points on offer. Lower it.")
+    return round(score * points / most, 6)
+
+
+def _number(what: str, typed: str) -> float:
+    if not re.fullmatch(r"\d{0,6}[.,]?\d{1,20}([eE][-+]?\d\d?)?", typed):
+        raise ValueError(f"{what} {typed!r} is not a number of points. Write it as in 7.5.")
+    return float(typed.replace(",", "."))
+
+
+def _merge(old: Override, new: Override, earlier: str) -> Override:
+    merged: dict[str, Any] = {}
+    for part in fields(Override):
+        was, now = getattr(old, part.name), getattr(new, part.name)
+        given = [value for value in dict.fromkeys([was, now]) if value != part.default]
+        if len(given) > 1 and part.name != "comment":
+            raise ValueError(f"its {part.name} disagrees with {earlier}. Delete one of the two.")
+        merged[part.name] = " ".join(given) if len(given) > 1 else (*given, part.default)[0]
+    return Override(**merged)
+
+
+def write_rows_to_mark(folder: Path, rows: Iterable[Sequence[object]]) -> Path:
+    """A new file each time, because a marker may already be filling in the last one."""
+    names = (f"overrides-to-mark{f'-{n}' if n > 1 else ''}.csv" for n in count(1))
+    path = next(folder / name for name in names if not (folder / name).exists())
+    draft = folder / ".draft"
+    draft.write_bytes(csv_bytes([(*COLUMNS, "name", "out_of", "rubric"), *rows]))
+    return draft.replace(path)

@@ -1,0 +1,244 @@
+"""Reads and checks assignment.toml."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field, replace
+from datetime import datetime, tzinfo
+from decimal import Decimal
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from perceptutor.course.dates import read_deadline, spell
+from perceptutor.course.own_kinds import find_kind
+from perceptutor.course.pictures import read_pictures
+from perceptutor.errors import BadInput
+from perceptutor.files.tables import users_text
+from perceptutor.people import Student
+from perceptutor.problems.engine import posing
+from perceptutor.problems.engine.posing import BadSetting, Slot
+from perceptutor.problems.kind import Option, Problem
+from perceptutor.problems.sheet import Item, Sheet
+from perceptutor.solutions.exact import exact
+from perceptutor.words import suggest
+
+NAME = "assignment.toml"
+MAX_BYTES = 200_000
+MAX_PROBLEMS = 100
+
+TOP = {
+    "title": Option("Homework", "printed on every page"),
+    "instructions": Option("", "Markdown, at the top of every sheet"),
+    "textbook": Option("hagan", "whose convention to follow"),
+    "feedback": Option("full", "hints give away no answer", ("full", "hints")),
+    "paper": Option("letter", "the size of the PDFs", ("letter", "a4")),
+    "timezone": Option("", "of the deadline, and of a download's times"),
+    "late_penalty": Option(exact(0), "percent of the score lost for each day begun"),
+    "time_limit": Option(exact(2), "CPU seconds for each function"),
+    "memory_limit": Option(1024, "megabytes for a student's code", range(256, 65_537)),
+    "variants": Option(0, "anonymous sheets, in place of one for each student", range(10_001)),
+}
+EVERY_PROBLEM = {
+    "points": Option(exact(0), "0 voids the problem"),
+    "intro": Option("", "your own words, before the problem"),
+    "title": Option("", "in place of the kind's"),
+    "text": Option("", "Markdown, before the problem"),
+    "points_from": Option(0, "reuse this earlier problem's data", range(1, MAX_PROBLEMS)),
+}
+TABLES = ("kind", "given", "textbook", "convention")
+
+
+@dataclass(frozen=True)
+class SetProblem:
+    """One [[problem]]."""
+
+    slot: Slot
+    points: float
+    intro: str
+    typed: tuple[str, ...]  # the options and parts of the convention that were set by hand
+    given: Mapping[str, object] = field(default_factory=dict)  # as typed
+    source: int = 0  # points_from, as typed
+    title: str = ""
+    text: str = ""
+    pictures: Mapping[str, str] = field(default_factory=dict)
+
+    def item(self, problem: Problem) -> Item:
+        personal = not self.slot.fixed
+        return Item(
+            problem, self.points, self.intro, personal, self.title, self.text, self.pictures
+        )
+
+
+@dataclass(frozen=True)
+class Settings:
+    title: str
+    entries: Sequence[SetProblem]
+    hints: bool
+    paper: str
+    deadline: datetime | None
+    zone: tzinfo | None
+    late_penalty: float
+    time_limit: float
+    memory_limit: int
+    variants: int
+    own_files: Sequence[Path]  # the instructor's kinds
+    digest: str  # changes whenever the settings or those files do
+    instructions: str
+    pictures: Mapping[str, str]  # that the instructions name
+
+    def sheet(self, items: Sequence[Item], code: str, student: Student) -> Sheet:
+        due = spell(self.deadline) if self.deadline else ""
+        return Sheet(
+            self.title, items, code, student.id, student.name, due, self.paper, self.time_limit,
+            self.memory_limit, bool(self.variants), self.instructions, self.pictures,
+        )  # fmt: skip
+
+
+def read_settings(folder: Path) -> Settings:
+    path = folder / NAME
+    text, top = _parse(path)
+    with _placed(path, text, 0):
+        values = posing.options(top, TOP, also=("problem", "convention", "deadline"))
+        posing.textbook(values["textbook"], _table(top, "convention"))
+        pictures = read_pictures(folder, values["instructions"])
+        zone = _zone(values["timezone"])
+        deadline = _deadline(top["deadline"], zone) if "deadline" in top else None
+        if values["late_penalty"] > 100:
+            raise BadSetting("late_penalty", "late_penalty is a percentage, from 0 to 100.")
+        tables = top.get("problem")
+        if not (isinstance(tables, list) and tables and all(isinstance(t, dict) for t in tables)):
+            raise BadSetting("problem", "begin each problem with [[problem]], in double brackets.")
+        if len(tables) > MAX_PROBLEMS:
+            raise BadSetting(
+                "problem", f"the limit is {MAX_PROBLEMS} problems. Split the homework."
+            )
+    entries: list[SetProblem] = []
+    own_files = set()
+    for number, table in enumerate(tables, 1):
+        with _placed(path, text, number):
+            entry, own_file = _entry(folder, table, top, entries)
+        entries.append(entry)
+        own_files |= {own_file} if own_file else set()
+    sources = [text.encode(), *(own.read_bytes() for own in sorted(own_files))]
+    sources += [repr(named).encode() for named in (pictures, *(e.pictures for e in entries))]
+    return Settings(
+        values["title"], entries, values["feedback"] == "hints", values["paper"], deadline,
+        zone or (deadline.tzinfo if deadline else None), float(values["late_penalty"]),
+        float(values["time_limit"]), values["memory_limit"], values["variants"], sorted(own_files),
+        sha256(b"\0".join(sources)).hexdigest(), values["instructions"], pictures,
+    )  # fmt: skip
+
+
+def _parse(path: Path) -> tuple[str, dict[str, Any]]:
+    if not path.is_file():
+        raise BadInput(f"{path} does not exist. Make one with: perceptutor init {path.parent}")
+    if path.stat().st_size > MAX_BYTES:
+        raise BadInput(f"{path} is larger than the limit of {MAX_BYTES:,} bytes. Shorten it.")
+    try:
+        text = users_text(path, path.read_bytes())
+        # TOML insists on a time's seconds, and people leave them out.
+        text = re.sub(r"(?m)^( *deadline *= *[\d-]{10}[ T]\d\d:\d\d)(?![:\d])", r"\1:00", text)
+        return text, tomllib.loads(text, parse_float=Decimal)
+    except tomllib.TOMLDecodeError as error:
+        pasted = " The file has no-break spaces: retype them." * ("\xa0" in text)
+        raise BadInput(
+            f'{path}: {error}.{pasted} Text and fractions need straight quotes, as in kind = "code"'
+            ' and rate = "1/3"; true and false are lower case; each key may appear once.'
+        ) from None
+    except (ValueError, RecursionError):
+        raise BadInput(f"{path} cannot be read as TOML. Save it as plain text.") from None
+
+
+def placed(folder: Path, problem: int) -> AbstractContextManager[None]:
+    return _placed(folder / NAME, _parse(folder / NAME)[0], problem)
+
+
+@contextmanager
+def _placed(path: Path, text: str, problem: int) -> Iterator[None]:
+    """Adds the file, the line and the problem's number to an error."""
+    try:
+        yield
+    except BadInput as error:
+        heads = [m.start() for m in re.finditer(r"(?m)^[ \t]*\[\[ *problem *\]\]", text)]
+        starts = [0, *heads, len(text)]
+        start, end = starts[problem : problem + 2] if problem <= len(heads) else (0, 0)
+        key = error.key if isinstance(error, BadSetting) else "given"
+        found = re.compile(rf"(?m)^[^#\n]*?\b{re.escape(key)}\s*[=\]]").search(text, start, end)
+        line = text.count("\n", 0, found.start() if found else start) + 1
+        place = f"line {line}, problem {problem}" if problem else f"line {line}"
+        raise BadInput(f"{path}, {place}: {error}") from None
+
+
+def _table(parent: dict[str, Any], key: str) -> dict[str, Any]:
+    table = parent.get(key, {})
+    if not isinstance(table, dict):
+        raise BadSetting(key, f"{key} must be a table, with its keys on the lines below it.")
+    return table
+
+
+def _zone(name: str) -> tzinfo | None:
+    if not name:
+        return None
+    import zoneinfo
+
+    try:
+        return zoneinfo.ZoneInfo(name)
+    except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
+        close = suggest(name, zoneinfo.available_timezones())
+        remedy = close if len(close) < 80 else "Use a name such as America/New_York."
+        raise BadSetting("timezone", f"there is no time zone {name!r}. {remedy}") from None
+
+
+def _deadline(typed: object, zone: tzinfo | None) -> datetime:
+    try:
+        return read_deadline(typed, zone)
+    except ValueError as error:
+        raise BadSetting("deadline", f"the deadline cannot be used. {error}") from None
+
+
+def _entry(
+    folder: Path, table: dict[str, Any], top: dict[str, Any], earlier: Sequence[SetProblem]
+) -> tuple[SetProblem, Path | None]:
+    if not isinstance(table.get("kind"), str):
+        raise BadSetting(
+            "kind", 'it needs a kind, such as kind = "design-neuron". See: perceptutor kinds'
+        )
+    try:
+        kind, own_file = find_kind(folder, table["kind"].lower(), table.get("function"))
+    except BadInput as error:
+        raise BadSetting("function" if "function" in table else "kind", str(error)) from None
+    for key in table.keys() - {*kind.options, *EVERY_PROBLEM, *TABLES}:
+        if key in TOP or key == "deadline":
+            raise BadSetting(key, f"{key} is for the whole homework. Move it above [[problem]].")
+        if key in kind.given:
+            raise BadSetting(key, f"{key} is one of the numbers. Move it under [problem.given].")
+    common = posing.options({"points": 10} | table, EVERY_PROBLEM, also=[*kind.options, *TABLES])
+    convention = ({} if "textbook" in table else _table(top, "convention")) | _table(
+        table, "convention"
+    )
+    book = posing.textbook(table.get("textbook", top.get("textbook", "hagan")), convention)
+    options = {key: table[key] for key in kind.options if key in table}
+    given = _table(table, "given") if "given" in table else None
+    slot = Slot(posing.pose(kind, book, options, given), fixed=given is not None)
+
+    if source := common["points_from"]:
+        if source > len(earlier) or slot.fixed:
+            raise BadSetting(
+                "points_from",
+                "points_from must be an earlier problem's number, and replaces [problem.given].",
+            )
+        origin = earlier[source - 1].slot
+        if origin.fixed:
+            slot = Slot(posing.reuse(slot.problem, origin.problem), fixed=True)
+        else:
+            slot = replace(slot, points_from=source)
+    if kind.function and any(e.slot.problem.kind.label == kind.label for e in earlier):
+        raise BadSetting("function", f"{kind.function.name} is already set. Remove one of the two.")
+    typed = (*options, *convention)
+    pictures = read_pictures(folder, common["text"], kind.text, kind.template)
+    return SetProblem(
+        slot, float(common["points"]), common["intro"], typed, given or {}, source,
+        common["title"], common["text"], pictures,
+    ), own_file  # fmt: skip

@@ -1,0 +1,1 @@
+"""Tables, zips and a student's files, read within limits."""

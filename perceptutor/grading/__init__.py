@@ -1,0 +1,1 @@
+"""From the work in the record to results and reports."""

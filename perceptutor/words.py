@@ -1,0 +1,23 @@
+"""Small pieces of English that many messages share."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """The remedy for a word that is not one of `known`."""
+    spellings = {name.lower(): name for name in known}
+    if close := get_close_matches(word.lower(), spellings, n=1):
+        return f"Did you mean {spellings[close[0]]}?"
+    return f"Choose from: {', '.join(spellings.values())}." if spellings else "Remove it."
+
+
+def some(names: Iterable[str], limit: int = 8) -> str:
+    """A list for a sentence, cut short if it is long."""
+    names = list(names)
+    more = f" and {len(names) - limit} more" if len(names) > limit else ""
+    return ", ".join(names[:limit]) + more
+
+
+def counted(number: int, noun: str) -> str:
+    return f"1 {noun}" if number == 1 else f"{number} {noun}s"

@@ -1,0 +1,1 @@
+"""Linear neurons, and the LMS rule."""

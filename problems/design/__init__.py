@@ -1,0 +1,1 @@
+"""Finding a layer's weights by thought."""

@@ -1,0 +1,1 @@
+"""What every kind is run by: checking its settings, drawing it, and following its working."""

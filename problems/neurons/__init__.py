@@ -1,0 +1,1 @@
+"""What a neuron computes, and where its boundary lies."""

@@ -1,0 +1,1 @@
+"""Kinds whose content the instructor writes."""

@@ -1,0 +1,1 @@
+"""LMS, least squares and MADALINE."""

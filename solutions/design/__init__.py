@@ -1,0 +1,1 @@
+"""Separating points exactly."""

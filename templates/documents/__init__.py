@@ -1,0 +1,1 @@
+"""A sheet or a solution, typeset as PDF and as HTML."""

@@ -1,0 +1,255 @@
+"""A sheet and its worked solution: one jinja2 source each, typeset as PDF and as HTML.
+
+A kind's template defines the macros question() and solution(key, steps, design). In them a number
+or a list prints as mathematics and a string prints as text, whoever wrote it.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template, Undefined
+from markupsafe import Markup, escape
+
+from perceptutor.errors import BadInput
+from perceptutor.problems import figures
+from perceptutor.problems.kind import Kind
+from perceptutor.problems.sheet import Item, Sheet
+from perceptutor.solutions.exact import dot, sign
+from perceptutor.templates.documents import maths
+from perceptutor.templates.documents.maths import Typst, string
+from perceptutor.templates.documents.typeset import Html, printable, to_html, to_pdf
+from perceptutor.templates.figures.svg import Drawing, draw, picture
+from perceptutor.templates.web import FOLDER, CompiledTemplates, macro, points, render
+
+# As textbook.typ writes them.
+SLOT = re.compile(r'<(?:span|div) data-slot="(\d+)"></\w+>')
+DIVIDER = '<div class="divider"></div>'
+PLACES = {"answers.txt": "the answer cell", "homework.py": "the cell below"}  # in a notebook
+PAPERS = {"letter": "us-letter", "a4": "a4"}
+
+
+def _finalize(value: Any) -> Any:
+    if isinstance(value, Typst | Markup | Undefined):
+        return value
+    return Typst(f"#{string(value)};") if isinstance(value, str) else maths.maths(value)
+
+
+def _prose(text: str) -> Typst:
+    paragraphs = [" ".join(part.split()) for part in re.split(r"\n\s*\n", text)]
+    return Typst("\n\n".join(f"#{string(part)}" for part in paragraphs if part))
+
+
+@cache
+def _environment() -> Environment:
+    # Autoescape is on only so that a macro's output is marked as safe; _finalize does the escaping.
+    environment = Environment(
+        loader=FileSystemLoader([FOLDER, *sorted((FOLDER / "kinds").glob("*/"))]),
+        comment_start_string="{##",  # {# is ordinary Typst
+        comment_end_string="##}",
+        autoescape=True,
+        finalize=_finalize,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        bytecode_cache=CompiledTemplates(),
+    )
+    environment.filters |= {
+        "maths": maths.maths, "column": maths.column, "bracketed": maths.bracketed,
+        "symbol": maths.symbol, "string": string, "prose": _prose, "points": points,
+        "typst": Typst,
+    }  # fmt: skip
+    environment.globals |= {
+        "substituted": maths.substituted, "linear": maths.linear, "dot": dot, "sign": sign,
+        "zip": zip, "figures": figures, "plane": figures.plane,
+    }  # fmt: skip
+    return environment
+
+
+@cache
+def _template(kind: Kind) -> Template:
+    if kind.template:
+        return _environment().from_string(kind.template)
+    return _environment().get_template(f"{'plain' if kind.text else kind.name}.typ.j2")
+
+
+@dataclass(frozen=True)
+class Slot:
+    """What Python puts into the typeset HTML: a figure, an answer's box, or the name of a file."""
+
+    html: str
+    in_notebook: str | None = None  # where that differs
+    figure: Drawing | None = None
+    size: float = 0  # of the figure, in cm
+
+
+@dataclass(frozen=True)
+class Section:
+    """For a notebook: what comes before the problems, one problem, or what comes after."""
+
+    html: str
+    figures: list[Slot]
+
+
+@dataclass
+class Document:
+    title: str
+    source: str
+    slots: list[Slot]
+
+    def pdf(self) -> bytes:
+        return to_pdf(self.source)
+
+    @cached_property
+    def _typeset(self) -> Html:
+        return to_html(self.source)
+
+    def html(self) -> Html:
+        body = SLOT.sub(lambda m: self.slots[int(m[1])].html, self._typeset.body)
+        return replace(self._typeset, body=body.replace(DIVIDER, ""))
+
+    def sections(self) -> Iterator[Section]:
+        def fill(marker: re.Match[str]) -> str:
+            slot = self.slots[int(marker[1])]
+            return slot.html if slot.in_notebook is None else slot.in_notebook
+
+        for html in self._typeset.body.split(DIVIDER):
+            slots = [self.slots[int(index)] for index in SLOT.findall(html)]
+            yield Section(SLOT.sub(fill, html), [slot for slot in slots if slot.figure])
+
+
+@dataclass(frozen=True)
+class Tools:
+    """What a kind's template can call, besides the filters."""
+
+    item: Item
+    number: int
+    solved: bool
+    slots: list[Slot]
+    named: bool  # fields are shown with their names in answers.txt
+
+    def _slot(self, slot: Slot, paper: str, form: str = "slot") -> Typst:
+        self.slots.append(slot)
+        return Typst(f"{form}({len(self.slots) - 1}, {paper})")
+
+    def figure(self, figure: Any, size: float = 6.2, live: bool = False) -> Typst:
+        """A figure `size` cm wide, as Typst code. On a `live` one, W and b are drawn as typed."""
+        if figure is None or (live and self.solved):  # a solution shows it with its own line
+            return Typst("none")
+        return self._drawing(draw(figure, small=size < 5), size, live)
+
+    def picture(self, name: str, alt: str = "") -> Typst:
+        """An image from the assignment's folder."""
+        if name not in self.item.pictures:
+            raise BadInput(f"there is no file {name}. Put it beside assignment.toml.")
+        return self._drawing(*picture(name, self.item.pictures[name], alt))
+
+    def markdown(self, text: str) -> Typst:
+        """Markdown with LaTeX, in which {{name}} is one of the problem's numbers."""
+        if not text:
+            return Typst("")
+        from perceptutor.templates.documents.markup import Markup as Markdown
+
+        problem = self.item.problem
+        options = {} if problem.kind.parts else problem.options
+        return Markdown(options | problem.given, self.picture).typst(text)
+
+    def _drawing(self, drawing: Drawing, size: float, live: bool = False) -> Typst:
+        html = macro("figure")(drawing, size, self.number if live else None)
+        image = (
+            f"std.image(bytes({string(drawing.svg)}), width: {size}cm, alt: {string(drawing.alt)})"
+        )
+        return self._slot(Slot(html, "", drawing, size), image)
+
+    def box(self, name: str, framed: bool = True) -> Typst:
+        """Where an answer is written; in a solution, the answer. A table's cell needs no frame."""
+        problem = self.item.problem
+        asked = problem.fields[name]
+        if self.solved:
+            answer = problem.key.answers.get(name)
+            return Typst("--" if answer is None else f"${maths.maths(answer, asked.digits)}$")
+        full = f"{self.number}.{name}"
+        label = full if self.named else asked.symbol
+        free = None in asked.shape or asked.choices
+        rows, columns = (1, 1) if free else (1, 1, *asked.shape)[-2:]
+        width = 12 if None in asked.shape else 6 if free else 4 if asked.digits else 2.6
+        paper = f"blank({rows}, {columns}, {width}em)"
+        if not framed:
+            paper = f"room({rows}, {(columns or 1) * width * 0.85:.1f}em)"
+        return Typst("#" + self._slot(Slot(macro("answer_box")(full, label, asked)), paper) + ";")
+
+    def place(self, file: str) -> Typst:
+        """The file in which the student types."""
+        slot = Slot(f"<code>{file}</code>", PLACES[file])
+        return Typst(f"#{self._slot(slot, f'raw({string(file)})')};")
+
+    def starter(self, source: str) -> Typst:
+        """Code that has a cell of its own in a notebook."""
+        slot = Slot(f'<pre tabindex="0"><code>{escape(source)}</code></pre>', "")
+        return Typst(f"#{self._slot(slot, f'raw({string(source)}, block: true)', 'block-slot')};")
+
+    def label(self, name: str) -> Typst:
+        """The name that a field has in answers.txt."""
+        return Typst(f"#quiet(raw({string(f'{self.number}.{name}')}));" if self.named else "")
+
+
+def _part(item: Item, number: int, solved: bool, slots: list[Slot], named: bool) -> dict[str, Any]:
+    problem, tools = item.problem, Tools(item, number, solved, slots, named)
+    context = {"problem": problem, "book": problem.book, "solved": solved, "named": named}
+    context |= {"figure": tools.figure, "box": tools.box, "label": tools.label}
+    context |= {"place": tools.place, "starter": tools.starter, "markdown": tools.markdown}
+    module: Any = _template(problem.kind).make_module(context)
+    part = {"item": item, "text": tools.markdown(item.text), "question": module.question()}
+    named_there = [name for name in item.pictures if name in problem.kind.template]
+    part["pictures"] = {name: tools.picture(name) for name in named_there}
+    if not solved:
+        return part | {"solution": ""}
+    key = problem.key
+    return part | {"solution": module.solution(key.answers, key.steps, problem.design.steps)}
+
+
+def document(
+    sheet: Sheet, solved: bool = False, bare: bool = False, paper: bool = True, named: bool = True
+) -> Document:
+    """The sheet, or its worked solution. A `bare` one has no heading and no word on handing in."""
+    title = f"{sheet.title}: worked solution" if solved and not bare else sheet.title
+    # A browser finds fonts of its own. On paper, a name that would be boxes is left out.
+    name = sheet.name if not paper or printable(sheet.name) else ""
+    student = sheet.student if not paper or printable(sheet.student) else ""
+    code = sheet.code and f"Sheet {sheet.code}"
+    details = [name, student, code, sheet.due and f"Due {sheet.due}"]
+    slots: list[Slot] = []
+    opening = replace(sheet.items[0], text=sheet.instructions, pictures=sheet.pictures)
+    source = (
+        _environment()
+        .get_template("documents/document.typ.j2")
+        .render(
+            sheet=sheet,
+            title=title,
+            details=[] if bare else [detail for detail in details if detail] or [" "],
+            footer=" · ".join(filter(None, [title, code])),
+            paper=PAPERS[sheet.paper],
+            instructions=Tools(opening, 0, solved, slots, named).markdown(opening.text),
+            handing_in=not (solved or bare),
+            parts=[
+                _part(item, i, solved, slots, named and not solved)
+                for i, item in enumerate(sheet.items, 1)
+            ],
+        )
+    )
+    return Document(title, source, slots)
+
+
+def both_formats(sheet: Sheet, solved: bool = False) -> tuple[bytes, Document]:
+    on_paper = on_screen = document(sheet, solved)
+    if not printable(sheet.name + sheet.student):
+        on_screen = document(sheet, solved, paper=False)
+    return on_paper.pdf(), on_screen
+
+
+def web_page(sheet: Sheet, html: Html, solved: bool, **more: str) -> str:
+    """A self-contained page around a document's HTML."""
+    return render("solution.html" if solved else "sheet.html", sheet=sheet, html=html, **more)

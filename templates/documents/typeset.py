@@ -1,0 +1,73 @@
+"""Compiles Typst source to PDF and to HTML."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+import typst
+
+from perceptutor.templates.documents.maths import string
+
+# Latin, Greek, Cyrillic and common signs: what the fonts inside Typst are known to draw well.
+FAMILIAR = re.compile(
+    r"[\n\t -~\u00a0-\u017f\u0391-\u03c9\u0410-\u044f\u2013-\u2026\u2212√·×→≈≤≥]*"
+)
+STANDING_NOTICE = "html export is under active development"
+
+
+@dataclass(frozen=True)
+class Html:
+    style: str  # what Typst's MathML needs
+    body: str
+
+
+@cache
+def _compiler(system_fonts: bool) -> typst.Compiler:
+    # Listing the system's fonts is slow, so only a document that needs them does it.
+    return typst.Compiler(root=Path(__file__).parent, ignore_system_fonts=not system_fonts)
+
+
+def _compile(source: str, form: Literal["pdf", "html"], system_fonts: bool = False) -> bytes:
+    compiler = _compiler(system_fonts)
+    wrapped = f'#import "/textbook.typ": run\n#run({string(source)})'
+    try:
+        output, warnings = compiler.compile_with_warnings(
+            wrapped.encode(), format=form, timestamp=0
+        )
+    except typst.TypstError:
+        compiler.compile(source.encode(), format=form)  # fails too, and can point to the line
+        raise
+    # Typst drops what it cannot express in HTML with no more than a warning.
+    if faults := [w.message for w in warnings if STANDING_NOTICE not in w.message]:
+        raise RuntimeError("\n".join(faults))
+    assert isinstance(output, bytes)
+    return output
+
+
+def to_pdf(source: str) -> bytes:
+    return _compile(source, "pdf", system_fonts=not FAMILIAR.fullmatch(source))
+
+
+def to_html(source: str) -> Html:
+    head, _, body = _compile(source, "html").decode().partition("<body>")
+    style = "".join(re.findall(r"<style>(.*?)</style>", head, re.DOTALL))
+    # What is too wide for a phone scrolls by itself, by touch or by keyboard.
+    wide = r'<table>.*?</table>|<math display="block">.*?</math>'
+    body = re.sub(wide, r'<div class="scroll" tabindex="0">\g<0></div>', body, flags=re.DOTALL)
+    body = body.replace("<pre>", '<pre tabindex="0">')
+    return Html(style, body.rpartition("</body>")[0])
+
+
+@cache
+def printable(text: str) -> bool:
+    """Whether there are fonts for this text. PDF/A refuses what would print as boxes."""
+    if FAMILIAR.fullmatch(text):
+        return True
+    try:
+        source = f"#{string(text)}".encode()
+        _compiler(system_fonts=True).compile(source, pdf_standards=["a-2b"], timestamp=0)
+    except typst.TypstError:
+        return False
+    return True

@@ -1,0 +1,48 @@
+"""Figures as SVG."""
+
+from dataclasses import dataclass
+from functools import lru_cache, singledispatch
+
+from perceptutor.problems.figures import DelayLine, Network, Plot
+from perceptutor.templates.figures import delay_line, network, plot
+from perceptutor.templates.web import render
+
+
+@dataclass(frozen=True)
+class Drawing:
+    svg: str
+    alt: str
+
+
+@singledispatch
+def draw(figure: object, small: bool = False) -> Drawing:
+    """A `small` figure has larger type and no legend."""
+    raise TypeError(f"{type(figure).__name__} is not a figure")
+
+
+@draw.register
+def _plot(figure: Plot, small: bool = False) -> Drawing:
+    alt = plot.describe(figure)
+    return Drawing(render("plot.svg", alt=alt, **plot.lay_out(figure, small)), alt)
+
+
+@draw.register
+def _delay_line(figure: DelayLine, small: bool = False) -> Drawing:
+    alt = delay_line.describe(figure)
+    return Drawing(render("delay-line.svg", alt=alt, **delay_line.lay_out(figure)), alt)
+
+
+@draw.register
+def _network(figure: Network, small: bool = False) -> Drawing:
+    alt = network.describe(figure)
+    return Drawing(render("network.svg", alt=alt, **network.lay_out(figure)), alt)
+
+
+@lru_cache(maxsize=64)
+def picture(name: str, stored: str, alt: str) -> tuple[Drawing, float]:
+    """An instructor's image, and a good width for it in cm."""
+    from perceptutor.templates.figures.picture import embedded
+
+    address, width, height = embedded(name, stored)
+    svg = render("picture.svg", address=address, width=width, height=height, alt=alt or name)
+    return Drawing(svg, alt or name), round(min(width / 60, 13, 9 * width / height), 1)

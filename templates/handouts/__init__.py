@@ -1,0 +1,1 @@
+"""What a student is given to fill in."""

@@ -1,0 +1,43 @@
+"""The files of one student's folder."""
+
+from perceptutor.problems.sheet import Sheet
+from perceptutor.templates.documents.document import Document, both_formats, document, web_page
+from perceptutor.templates.handouts.examples import pytest_file
+from perceptutor.templates.handouts.notebook import notebook
+from perceptutor.templates.handouts.outline import outline_line, tasks
+from perceptutor.templates.handouts.starters import answers_txt, homework_py
+
+
+def handout(sheet: Sheet) -> dict[str, bytes]:
+    pdf, typeset = both_formats(sheet)
+    return {"sheet.pdf": pdf} | _to_fill_in(sheet, typeset)
+
+
+def paperless_handout(sheet: Sheet) -> dict[str, bytes]:
+    return _to_fill_in(sheet, document(sheet, paper=False))
+
+
+def _to_fill_in(sheet: Sheet, typeset: Document) -> dict[str, bytes]:
+    """Nothing here may be made from the key."""
+    blank, outline = answers_txt(sheet), outline_line(sheet)
+    texts = {
+        "sheet.html": web_page(sheet, typeset.html(), solved=False, blank=blank, outline=outline),
+        "answers.txt": blank,
+        "homework.ipynb": notebook(sheet, typeset, outline),
+    }
+    if sheet.coded:
+        texts["homework.py"] = homework_py(sheet)
+        texts["test_homework.py"] = pytest_file(tasks(sheet), outline)
+    return {name: text.encode() for name, text in texts.items()}
+
+
+def solution(sheet: Sheet) -> dict[str, bytes]:
+    """Handed in, these earn full marks."""
+    pdf, typeset = both_formats(sheet, solved=True)
+    texts = {
+        "solution.html": web_page(sheet, typeset.html(), solved=True),
+        "answers.txt": answers_txt(sheet, [problem.key.answers for problem in sheet.problems]),
+    }
+    if sheet.coded:
+        texts["homework.py"] = homework_py(sheet, solved=True)
+    return {"solution.pdf": pdf} | {name: text.encode() for name, text in texts.items()}

@@ -1,0 +1,95 @@
+"""What a handout says of its sheet, so that `check` can do without the assignment.
+
+It holds the fields' names and forms, the public examples and the limits: no key, no graded case,
+and no code. It is one line, which sheet.html, homework.ipynb and test_homework.py each carry.
+"""
+
+import json
+import re
+from dataclasses import asdict, dataclass
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+from perceptutor.problems.engine import catalogue
+from perceptutor.problems.function import cases, floats, function_of
+from perceptutor.problems.kind import Field, Problem
+from perceptutor.problems.sheet import Sheet
+from perceptutor.solutions.notation import read_value, show
+
+Task: TypeAlias = dict[str, Any]  # one function and its examples, as plain data
+
+LABEL = "For perceptutor check, format 1:"
+_LINE = re.compile(re.escape(LABEL) + r" (\{.*\})")
+_INERT = str.maketrans({sign: f"\\u{ord(sign):04x}" for sign in "<>$`"})  # in HTML and Markdown
+
+
+@dataclass(frozen=True)
+class Outline:
+    code: str
+    fields: dict[str, Field]
+    tasks: list[Task]
+    time_limit: float
+    memory_limit: int
+
+
+@lru_cache(maxsize=64)  # the whole class shares its examples
+def task(problem: Problem, time_limit: float) -> Task:
+    function = function_of(problem)
+    examples = [
+        {
+            "title": function.groups[case.group].title,
+            "arguments": floats(case.arguments),
+            "expected": floats(case.expected),
+        }
+        for case in cases(problem, "public")
+    ]
+    found = {
+        "name": function.name,
+        "parameters": function.parameters(problem.book),
+        "returns": list(function.returns),
+        "unique": not function.judge,
+        "forbid": list(problem["forbid"]),
+        "patience": 1 + 2 * time_limit,  # seconds by the clock, on a computer that may be slow
+        "examples": examples,
+    }
+    # `check` has our own judges, and needs only the textbook to call one.
+    if function.judge and problem.kind in catalogue.built_in():
+        found["book"] = floats(asdict(problem.book))
+    return found
+
+
+def tasks(sheet: Sheet) -> list[Task]:
+    return [task(problem, sheet.time_limit) for problem in sheet.coded]
+
+
+def outline_line(sheet: Sheet) -> str:
+    fields = {name: _form(field) for name, field in sheet.fields.items()}
+    outline = [sheet.code, fields, tasks(sheet), sheet.time_limit, sheet.memory_limit]
+    return f"{LABEL} {json.dumps({'sheet': outline}, separators=(',', ':')).translate(_INERT)}"
+
+
+def _form(field: Field) -> list[Any]:
+    form = [field.shape, field.about, field.choices, field.optional, field.spellings, field.step]
+    return form if field.before is None else [*form, show(field.before)]
+
+
+def _field(name: str, form: list[Any]) -> Field:
+    """Handouts that have gone out may lack the last two parts."""
+    padded: list[Any] = [*form, None, None]
+    shape, about, choices, optional, spellings, step, before = padded[:7]
+    return Field(
+        name, tuple(shape), about, tuple(choices), optional=optional, step=step,
+        spellings=spellings, before=before and read_value(before),
+    )  # fmt: skip
+
+
+def read_outline(text: str) -> Outline | None:
+    """None if the text has no such line, or a damaged one."""
+    if not (line := _LINE.search(text)):
+        return None
+    try:
+        code, forms, found, seconds, megabytes = json.loads(line[1])["sheet"]
+        fields = {name: _field(name, form) for name, form in forms.items()}
+        return Outline(code, fields, found, float(seconds), int(megabytes))
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return None

@@ -1,0 +1,68 @@
+"""The files that a student fills in, blank or with the key."""
+
+from collections.abc import Iterator
+
+from perceptutor.problems.function import Function, function_of
+from perceptutor.problems.kind import Field, Problem, Values
+from perceptutor.problems.sheet import Sheet
+from perceptutor.solutions.notation import show
+from perceptutor.words import counted
+
+HOW_TO_TYPE = [
+    "# Type each answer after its = sign. Anything after a # is ignored.",
+    "# A number: -2 or 0.5 or 1/3.  A list: [2, -1].  A matrix, row by row: [[2, -1], [0, 3]].",
+]
+
+
+def describe(field: Field) -> str:
+    match field.shape:
+        case _ if field.choices:
+            form = " or ".join(field.choices)
+        case ():
+            form = "a number"
+        case (length,):
+            form = f"a list of {counted(length, 'number') if length else 'numbers'}"
+        case (rows, columns) if rows and columns:
+            form = f"a {rows} by {columns} matrix"
+        case _:
+            form = "a matrix"
+    if field.digits:
+        form += f", to {counted(field.digits, 'decimal place')}"
+    if field.optional:
+        form += " (leave it blank if it does not apply)"
+    about = " ".join(field.about.split())
+    return f"{about}: {form}" if about else form
+
+
+def answer_lines(number: int, problem: Problem, answers: Values | None = None) -> Iterator[str]:
+    """One line for each field: blank, or filled in from `answers`."""
+    previous = None
+    for name, field in problem.fields.items():
+        if previous and previous.step != field.step:
+            yield ""
+        previous = field
+        if answers is None:
+            yield f"{number}.{name} = ".ljust(32) + f"# {describe(field)}"
+        elif name in answers:
+            yield f"{number}.{name} = {show(answers[name], field.digits)}"
+
+
+def answers_txt(sheet: Sheet, answers: list[Values] | None = None) -> str:
+    lines = [*HOW_TO_TYPE, "", f"sheet = {sheet.code}"]
+    for i, problem in enumerate(sheet.problems):
+        if problem.fields:
+            lines += ["", f"# Problem {i + 1}. {' '.join(sheet.items[i].heading.split())}"]
+            lines += answer_lines(i + 1, problem, answers[i] if answers else None)
+    return "\n".join(lines) + "\n"
+
+
+def homework_py(sheet: Sheet, solved: bool = False) -> str:
+    sources: dict[Function, str] = {}
+    for problem in sheet.coded:
+        function = function_of(problem)
+        if solved:
+            sources |= {f: f.source(problem.book) for f in function.helpers if f not in sources}
+        sources[function] = (function.source if solved else function.starter)(problem.book)
+    advice = "Keep each function's name and arguments. You may add functions of your own."
+    head = f'"""{"A solution." if solved else advice}"""\n\nimport numpy as np\n'
+    return "\n\n".join([head, *sources.values()])

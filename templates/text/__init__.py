@@ -1,0 +1,1 @@
+"""Our own HTML as plain text, Markdown and LaTeX."""
