@@ -19,7 +19,7 @@ LEAST_VARIETY = 4
 
 
 def is_distinctive(answers: Values) -> bool:
-    numbers = list(entries(list(answers.values())))
+    numbers = [x for x in entries(list(answers.values())) if not isinstance(x, str)]
     return len(numbers) >= LEAST_NUMBERS and len(set(numbers)) >= LEAST_VARIETY
 
 
@@ -38,6 +38,7 @@ def fingerprints(
     for number, (item, verdict) in enumerate(zip(sheet.items, verdicts, strict=True), 1):
         typed = typed_for(answers, number, item.problem)
         values = {name: t.value for name, t in typed.items() if t.value is not None}
+        values = {name: v for name, v in values.items() if not item.problem.fields[name].by_hand}
         if not (item.personal and verdict and is_distinctive(values)):
             continue
         if verdict.credit == 1:

@@ -11,6 +11,10 @@
 
 A function has an equal share for each group of calls that it passes, and keeps at least half if
 it is right but for one named mistake.
+
+In an instructor's question each part has its own weight, and earns it if it is right or follows.
+Too few decimal places earn half. Where several choices are ticked, the part earns the share of the
+right ones that are ticked, less the share of the wrong ones.
 """
 
 from collections import Counter
@@ -22,6 +26,7 @@ FREE_ERRORS = 2
 # A row of a table has four or five answers, so a row that starts from a guess earns next to
 # nothing.
 CANCELLED = 4
+ROUGH_PART = 0.5
 
 
 def for_working(marks: Sequence[Mark], named: int, idle: bool, weight: float) -> Part:
@@ -43,9 +48,23 @@ def for_design(worth: float, weight: float) -> Part:
     return Part("Design", weight, [(worth, "")], out_of=1)
 
 
+def for_part(name: str, weight: float, share: float | None) -> Part:
+    """A part with no share awaits a person."""
+    return Part(name, weight, [(share or 0, "")], out_of=1, awaited=share is None)
+
+
+def for_ticks(ticked: set[str], right: set[str], choices: int) -> float:
+    if not right:
+        return float(not ticked)
+    wrong = len(ticked - right) / (choices - len(right) or 1)
+    return max(len(ticked & right) / len(right) - wrong, 0)
+
+
 def for_function(checks: Sequence[Check], named: int) -> Part:
     passed = sum(bool(check.passed) for check in checks)
     terms: list[tuple[float, str]] = [(passed, "✓")]
-    if named == 1 and passed < len(checks) / 2:
-        terms.append((len(checks) / 2 - passed, "for being right but for one mistake"))
+    if partly := sum(check.share for check in checks if not check.passed):
+        terms.append((partly, "in part"))
+    if named == 1 and passed + partly < len(checks) / 2:
+        terms.append((len(checks) / 2 - passed - partly, "for being right but for one mistake"))
     return Part("Groups", 1, terms, len(checks))

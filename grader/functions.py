@@ -8,13 +8,13 @@ from perceptutor.grader import credit
 from perceptutor.grader.compare import complaint
 from perceptutor.grader.diagnose_code import name_mistakes, plain_case
 from perceptutor.grader.reading.code_files import Code
-from perceptutor.grader.runners import Outcome, Run
+from perceptutor.grader.runners import NEVER_RAN, Outcome, Run
 from perceptutor.grader.runners.sandbox import Sandbox
 from perceptutor.grader.verdict import Check, FailedCall, Verdict
 from perceptutor.problems.function import Case, cases, function_of, size_of, smaller
 from perceptutor.problems.kind import Note, Problem
+from perceptutor.problems.lab import lab_of
 
-NEVER_RAN = ("missing", "starter", "syntax", "forbidden")  # no particular call is to blame
 STOPPED = ("timeout", "memory", "crash", "skipped")
 
 
@@ -48,6 +48,21 @@ def mark_functions(
     sandbox: Sandbox, code: Code, problems: Sequence[Problem], which: str = "graded"
 ) -> tuple[list[Verdict], tuple[str, ...]]:
     """A verdict for each problem, and notes on the file as a whole."""
+    ours = [problem for problem in problems if not lab_of(problem)]
+    verdicts, notes = _mark(sandbox, code, ours, which)
+    marked = dict(zip(ours, verdicts, strict=True))
+    for problem in problems:
+        if lab := lab_of(problem):
+            from perceptutor.grader.labs import mark_lab  # only labs need numpy here
+
+            marked[problem], more = mark_lab(sandbox, code, problem, lab)
+            notes += more
+    return [marked[problem] for problem in problems], tuple(dict.fromkeys(notes))
+
+
+def _mark(
+    sandbox: Sandbox, code: Code, problems: Sequence[Problem], which: str
+) -> tuple[list[Verdict], tuple[str, ...]]:
     as_written = Setting(sandbox, code)
     run = as_written.run({problem: cases(problem, which) for problem in problems})
     tried = {p: _tried(as_written, cases(p, which), run) for p in problems}

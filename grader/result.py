@@ -41,6 +41,7 @@ class Result:
     right: dict[str, str] = field(default_factory=dict)
     unexplained: dict[str, str] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)  # by name, where sheets are shared
+    prose: dict[str, str] = field(default_factory=dict)  # what a person marks, by field
 
     @staticmethod
     def from_json(data: dict[str, Any]) -> "Result":

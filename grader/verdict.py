@@ -35,6 +35,7 @@ class Check:
 
     title: str
     passed: bool | None  # None if it failed for a reason that is not what the group is about
+    share: float = 0  # what a lab's judge gave a group that did not pass whole
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ class Part:
     terms: Sequence[tuple[float, str]]  # each with what it counts
     out_of: int
     halved: bool = False
+    awaited: bool = False  # a person has yet to mark it
 
     @property
     def share(self) -> float:

@@ -43,6 +43,7 @@ class Plot:
     axes: tuple[str, str] = ("p_1", "p_2")
     square: bool = True  # equal scales about the origin, so that right angles look right
     reach: Number = 0  # show at least this far from the origin
+    limits: Sequence[float] = ()  # or exactly these: left, right, bottom, top
 
 
 def plane(

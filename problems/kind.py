@@ -15,6 +15,7 @@ from perceptutor.solutions.textbooks import Textbook
 
 if TYPE_CHECKING:
     from perceptutor.problems.function import Function
+    from perceptutor.problems.question.form import Question
 
 Values: TypeAlias = dict[str, Value]
 
@@ -67,6 +68,14 @@ class Field:
     unique: bool = False  # in a design: it has one right value, whatever the student chooses
     spellings: Sequence[tuple[str, str]] = ()  # for re.sub: other fair ways to write it
     before: Value = None  # its value on the sheet, which a student may repeat by typing "same"
+    # Other than numbers or one word: "several" or an "order" of its choices, an "expression" in its
+    # variables, or what a person marks. Each of these is held as text.
+    form: str = ""
+    variables: tuple[str, ...] = ()
+
+    @property
+    def by_hand(self) -> bool:
+        return self.form in ("prose", "sketch", "upload")
 
     @property
     def symbol(self) -> str:
@@ -174,13 +183,13 @@ class Kind:
     template: str = ""  # jinja2 source; by default `text`, or else templates/kinds/*/<name>.typ.j2
     function: "Function | None" = None  # for code
     by_hand: bool = False  # a person marks it
+    question: "Question | None" = None  # if it was made from an instructor's formulas
     text: str = ""  # the question, in Markdown. {{name}} is a number or an option.
     # Yields numbers for a sheet, or None for a miss. The engine takes the first, within `tries`,
     # that passes each test that `prefer` yields and on which the mistakes show; or else the best.
     candidates: Callable[["Problem", Random], Iterable[Values | None]] | None = None
     prefer: Callable[["Problem"], Iterable[object]] = lambda problem: ()
     tries: int = 200
-    parts: Sequence[Any] = ()
     times_shown: int = 1  # answers that each mistake must spoil
     # Raises Unsolvable for options that do not go together.
     check: Callable[["Problem"], None] = lambda problem: None
@@ -285,7 +294,9 @@ class Problem:
             return answers[name]
 
         steps = self.kind.work(self.having(self.design.answers), writer(note))
-        return Solution({n: exact(answers[n]) for n in self.fields if n in answers}, steps)
+        return Solution(
+            {n: exact(answers[n]) for n in self.fields if answers.get(n) is not None}, steps
+        )
 
     @cached_property
     def quick(self) -> "Problem":

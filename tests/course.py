@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -116,3 +117,14 @@ def lacking(guards, *folders):
     """Environment variables under which a grader has to do without these guards."""
     path = [Path(__file__).with_name("weakened"), *folders]
     return os.environ | {"WITHOUT": guards, "PYTHONPATH": os.pathsep.join(map(str, path))}
+
+
+@contextmanager
+def served(*arguments):
+    """The address of a command that serves a page."""
+    command = [*COMMAND, *map(str, arguments), "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield next(line.strip() for line in server.stdout if line.startswith("http"))
+        finally:
+            server.kill()

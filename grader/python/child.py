@@ -13,7 +13,8 @@ from . import stand_ins
 from .explain import Fault
 from .journal import Journal, leave
 from .loader import Loader
-from .values import Unusable, argument, plain, save
+from .results import run_case
+from .values import LONGEST_LINE, LONGEST_RESULT, Unusable, argument, plain, save
 
 __all__ = ["leave", "open_files", "prepare", "work"]
 
@@ -47,7 +48,10 @@ def work(packed: bytes, report: int) -> None:
         with contextlib.suppress(OSError, ValueError):
             if not os.path.isabs(name) and ".." not in name:
                 save(name, content)
-    journal, home = Journal(report), os.environ["HOME"]
+    journal, home = (
+        Journal(report, LONGEST_RESULT if job["cases"] else LONGEST_LINE),
+        os.environ["HOME"],
+    )
     loader = Loader(job, journal)
     journal.at("read")
     random.seed(stand_ins.SEED)  # forking seeds it afresh
@@ -61,7 +65,11 @@ def work(packed: bytes, report: int) -> None:
                 journal.write("failure", *function)
                 continue
             try:
-                journal.write("value", plain(function(*(argument(a, home) for a in arguments))))
+                if job["cases"]:
+                    value = run_case(job["cases"], arguments[0], function, arguments[1])
+                else:
+                    value = plain(function(*(argument(a, home) for a in arguments)))
+                journal.write("value", value)
             except Unusable as what:
                 journal.write("failure", "unusable", f"Your {name} returned {what}.")
             except BaseException as error:

@@ -4,19 +4,19 @@ import errno
 import json
 import os
 
-from .values import LONGEST_LINE, TOO_LARGE, Unusable
+from .values import TOO_LARGE, Unusable
 
 encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 write, leave = os.write, os._exit  # before student code can replace them
 
 
 class Journal:
-    def __init__(self, file: int) -> None:
-        self.file = file
+    def __init__(self, file: int, longest: int) -> None:
+        self.file, self.longest = file, longest
         self.doing: tuple[str, tuple[int, int] | None] = ("read", None)
 
     def write(self, *event: object) -> None:
-        if len(line := encode(event)) > LONGEST_LINE:
+        if len(line := encode(event)) > self.longest:
             raise Unusable(TOO_LARGE)
         write(self.file, f"\n{line}\n".encode())
 

@@ -5,6 +5,7 @@ import os
 from typing import Any
 
 LONGEST_LINE = 150_000  # characters in the report for one value
+LONGEST_RESULT = 8_000_000  # the same for a lab: 700,000 numbers
 MOST_ITEMS = 20_000
 DEEPEST = 12
 LARGEST_INTEGER = 2**63
@@ -29,6 +30,16 @@ def argument(given: Any, folder: str) -> Any:
     path = os.path.join(folder, f"argument-{len(os.listdir(folder))}.txt")
     save(path, given["file"].encode())
     return path
+
+
+def as_source(given: Any) -> str:
+    if isinstance(given, list):
+        return f"np.array({given}, dtype=float)"
+    if not isinstance(given, dict):
+        return repr(given)
+    if "list" in given:
+        return f"[{', '.join(map(as_source, given['list']))}]"
+    return f'"example.txt"  # a file that holds {given["file"]!r}'
 
 
 def save(path: str, content: bytes) -> None:

@@ -37,10 +37,15 @@ class Line:
     label: str  # empty for a line that has none
     lines: list[str]
     comment: str = ""
+    raw: list[str] = field(default_factory=list)  # every line as it stands, for prose
 
     @property
     def text(self) -> str:
         return "\n".join(self.lines).strip()
+
+    @property
+    def has_bars(self) -> bool:
+        return any(line.startswith("|") for line in self.raw)
 
 
 @dataclass
@@ -55,7 +60,7 @@ class AnswerFile:
 
     @property
     def filled(self) -> int:
-        return sum(1 for entry in self.entries if entry.label and entry.text)
+        return sum(1 for entry in self.entries if entry.label and (entry.text or entry.has_bars))
 
     @property
     def is_meant(self) -> bool:
@@ -179,8 +184,9 @@ def _html_text(page: str) -> str:
 def _entries(text: str) -> Iterator[Line]:
     last, unclosed = None, 0  # the entry that the next line may continue
     ended = False  # by a blank line, after which only a further block of columns continues it
-    for line in text.splitlines():
-        line, _, comment = line.replace("＃", "#").partition("#")
+    latest = Line("", [])  # the entry to which a line belongs if it is prose
+    for raw in text.splitlines():
+        line, _, comment = raw.replace("＃", "#").partition("#")
         line = visible(line).replace("＝", "=").replace("：", ":").strip()
         if label := _LABEL.match(line):
             value, *others = _NEXT_LABEL.split(line[label.end() :])
@@ -189,8 +195,10 @@ def _entries(text: str) -> Iterator[Line]:
                 yield last
                 name, _, value = other.partition("=")
                 last = Line(name.strip(), [value.strip()])
-            unclosed = open_brackets(value)
+            unclosed, latest = open_brackets(value), last
             yield last
+        elif last and raw.startswith("|") and not looks_like_value(line):
+            pass  # the sheet saves prose behind bars, so that none of it is taken for an answer
         elif _RULE.fullmatch(line):
             ended = ended or bool(last and unclosed <= 0 and not _awaits_value(last))
         elif last and (
@@ -200,7 +208,9 @@ def _entries(text: str) -> Iterator[Line]:
             unclosed, ended = unclosed + open_brackets(line), False
         else:
             last = None
-            yield Line("", [line])
+            yield (latest := Line("", [line]))
+        if not raw.lstrip().startswith("#"):
+            latest.raw.append(raw)
 
 
 def _awaits_value(entry: Line) -> bool:

@@ -96,8 +96,15 @@ def _read_source(
     any of those looks like an answer."""
     found: dict[str, Typed | None] = {}
     notes, strays = [], []
+    prose: dict[str, list[str]] = {}
+    writing = None  # the field whose prose goes on until the next field's name
     for name, entry in _named_entries(source.entries, fields):
-        if name is None:
+        if name:
+            writing = name if fields[name].by_hand else None
+        if writing:
+            lines = [entry.lines[0], *entry.raw[1:]] if name else entry.raw
+            prose.setdefault(writing, []).extend(re.sub(r"^\| ?", "", line) for line in lines)
+        elif name is None:
             if entry.text:
                 strays.append(f"{entry.label} = {entry.text}" if entry.label else entry.text)
         elif entry.text:
@@ -111,6 +118,9 @@ def _read_source(
                     f"In {source.path}, your answer to {name} seems to be after the #, where it "
                     "is a comment and is not read. Type it between the = and the #."
                 )
+    for name, lines in prose.items():
+        text = "\n".join(lines).strip()
+        found[name] = Typed(text, text) if text else None
     has_unused = bool(notes) or any(re.search(r"[=\[].*\d|\d\W*\w*:.*\d", s[:200]) for s in strays)
     for line in strays[:MAX_QUOTED]:
         notes.append(
@@ -140,7 +150,11 @@ def _named_entries(
             alike = spellings.get(spelling.lower(), [])
             exact = alike if len(alike) == 1 else [n for n in alike if _spelling(n) == spelling]
             name = exact[0] if len(exact) == 1 else None
-        awaiting = name if name and not entry.text and fields[name].choices else None
+        awaiting = (
+            name
+            if name and not entry.text and (fields[name].choices or fields[name].variables)
+            else None
+        )
         yield name, entry
 
 
@@ -179,6 +193,8 @@ def _same(one: Typed, other: Typed) -> bool:
 def _hides_answer(comment: str, field: Field) -> bool:
     """Whether a comment holds a value beside the starter's own description of the field."""
     comment = comment.replace(field.about, "", 1)[-200:].strip()
+    if field.form:  # its description names letters or variables, as an answer would
+        return False
     if field.choices:
         words = re.findall(r"[\w-]+", comment.lower())
         named = sum(word in field.choices for word in words)

@@ -48,7 +48,7 @@ class Code:
 
     @property
     def defines(self) -> set[str]:
-        return set(re.findall(r"(?m)^[ \t]*def +(\w+)", self.text))
+        return set(re.findall(r"(?m)^[ \t]*(?:def|class) +(\w+)", self.text))
 
 
 def find_code(files: Mapping[str, bytes], functions: Sequence[str]) -> Code | None:

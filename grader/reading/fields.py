@@ -10,8 +10,12 @@ from perceptutor.solutions.exact import Value, entries, shape
 from perceptutor.solutions.notation import Unreadable, read_value
 from perceptutor.solutions.notation.dialects import plain, standard
 from perceptutor.solutions.notation.reading import DECIMAL_COMMA, MAX_LENGTH
+from perceptutor.words import counted
 
-_SYNONYMS = {"y": "yes", "true": "yes", "n": "no", "false": "no"}
+_SYNONYMS = {
+    **dict.fromkeys(("y", "yes", "t", "true"), ("yes", "true")),
+    **dict.fromkeys(("n", "no", "f", "false"), ("no", "false")),
+}
 _HINTS = {  # why a value may have more or fewer entries than the student meant
     r"[0-9],[0-9]": DECIMAL_COMMA,
     r"[0-9](?: - |-)[0-9]": "Note that [1 - 2] subtracts; for two entries, type [1, -2].",
@@ -39,8 +43,11 @@ def read_fields(texts: Mapping[str, str], fields: Mapping[str, Field]) -> dict[s
 
 
 def read_field(text: str, field: Field) -> Typed:
-    read = _word if field.choices else _numbers
-    respelt = written = plain(text).strip()
+    if field.by_hand:
+        return Typed(text, text)
+    readers = {"several": _letters, "order": _letters, "expression": _expression}
+    read = readers.get(field.form, _word if field.choices else _numbers)
+    respelt = written = text.strip() if field.variables else plain(text).strip()
     if _DITTO.fullmatch(written):
         return Typed(text, None, "There is no earlier value that this could repeat. Type it out.")
     for pattern, replacement in field.spellings:
@@ -74,10 +81,34 @@ def with_dittos(answers: Mapping[str, Typed], fields: Mapping[str, Field]) -> di
 def _word(text: str, field: Field) -> str:
     last = standard(f"{text[:MAX_LENGTH]};").rpartition("=")[2]
     word = " ".join(last.lower().strip("\"'`*.;,! ").split())
-    for spelling in (word, _SYNONYMS.get(word), word.replace(" ", "-"), word.replace("-", " ")):
+    word = word.strip("()") if len(word) <= 3 else word
+    for spelling in (
+        word,
+        *_SYNONYMS.get(word, ()),
+        word.replace(" ", "-"),
+        word.replace("-", " "),
+    ):
         if spelling in field.choices:
             return str(spelling)
     raise Unreadable(f"The answer here is one of these words: {', '.join(field.choices)}.")
+
+
+def _letters(text: str, field: Field) -> str:
+    bare = re.sub(r"\b(?:and|then)\b|[\W_]", "", text[:MAX_LENGTH].lower())
+    if field.form == "several" and bare == "none":
+        return bare
+    if not bare or not {*bare} <= {*field.choices} or len({*bare}) < len(bare):
+        raise Unreadable(f"Type letters from a to {field.choices[-1]}, each once, as in b, a.")
+    if field.form == "order" and len(bare) < len(field.choices):
+        raise Unreadable(f"Type all {len(field.choices)} letters, in order.")
+    return ", ".join(bare if field.form == "order" else sorted(bare))
+
+
+def _expression(text: str, field: Field) -> str:
+    from perceptutor.solutions.formulas.expressions import readings
+
+    readings(text := " ".join(text.split()), field.variables)
+    return text
 
 
 def _numbers(text: str, field: Field) -> Value:
@@ -147,4 +178,4 @@ def _in_words(size: tuple[int | None, ...]) -> str:
 
 
 def _count(n: int | None, noun: str) -> str:
-    return f"{noun}s" if n is None else f"{n} {noun}{'s' * (n != 1)}"
+    return f"{noun}s" if n is None else counted(n, noun)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from perceptutor.grader.reading.code_files import Code
@@ -14,6 +15,18 @@ if TYPE_CHECKING:
 class Limits:
     cpu_seconds: float = 2  # for all the calls of one function together
     memory_mb: int = 1024
+
+
+@dataclass(frozen=True)
+class Cases:
+    """A lab's. Each call then names one of them and a seed, in place of giving arguments."""
+
+    source: str
+    data: Mapping[str, Path]  # files to read, by the names that the code uses
+    cpu_seconds: float
+
+
+NEVER_RAN = ("missing", "starter", "syntax", "forbidden")  # no particular call is to blame
 
 
 @dataclass(frozen=True)
@@ -57,7 +70,9 @@ class Runner(Protocol):
     def probe(self, run: Callable[[Code, Calls], Run]) -> None:
         """Tries its own guards through `run`, and raises Unconfined unless they hold."""
 
-    def child(self, job: dict[str, Any], code: Code) -> tuple["Report", str, str]:
+    def child(
+        self, job: dict[str, Any], code: Code, cases: Cases | None
+    ) -> tuple["Report", str, str]:
         """One child's report and, if it did not finish, the failure and the words for it."""
 
     def close(self) -> None: ...

@@ -19,7 +19,8 @@ Place = tuple[int, int]  # a source's index, and a line in it
 
 
 class Report:
-    def __init__(self, path: str, calls: Mapping[str, Sized]) -> None:
+    def __init__(self, path: str, calls: Mapping[str, Sized], longest: int = LONGEST_LINE) -> None:
+        self.longest = longest
         self.path, self.calls, self.offset = path, calls, 0
         self.started = False  # the guards were raised
         self.account = "start"  # whose time is running: see python/journal.py
@@ -39,7 +40,7 @@ class Report:
         whole_lines = written[: written.rfind(b"\n") + 1]
         self.offset += len(whole_lines)
         for line in whole_lines.decode("ascii", "replace").split("\n"):
-            if line.startswith("[") and len(line) <= LONGEST_LINE and not self.closed:
+            if line.startswith("[") and len(line) <= self.longest and not self.closed:
                 try:
                     self._take(json.loads(line))
                 except (ValueError, RecursionError):

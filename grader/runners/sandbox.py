@@ -6,7 +6,16 @@ from types import MappingProxyType
 from typing import Self
 
 from perceptutor.grader.reading.code_files import Code
-from perceptutor.grader.runners import Calls, Limits, Outcome, Run, Runner, SandboxFault, Unconfined
+from perceptutor.grader.runners import (
+    Calls,
+    Cases,
+    Limits,
+    Outcome,
+    Run,
+    Runner,
+    SandboxFault,
+    Unconfined,
+)
 from perceptutor.grader.runners.native import Native
 from perceptutor.grader.runners.report import MOST_NOTES, Place, name_of
 
@@ -48,6 +57,7 @@ class Sandbox:
         replace: Mapping[str, str] = MappingProxyType({}),
         forbid: Mapping[str, Sequence[str]] = MappingProxyType({}),
         rewind: bool = False,
+        cases: Cases | None = None,
     ) -> Run:
         """Calls each function with each of its argument lists, which are plain Python data.
 
@@ -62,7 +72,9 @@ class Sandbox:
             raise Unconfined(self._refusal)
         try:
             runs = [
-                self._run(code, {name: calls[name] for name in names}, replace, modules, rewind)
+                self._run(
+                    code, {name: calls[name] for name in names}, replace, modules, rewind, cases
+                )
                 for modules, names in _groups(code, calls, forbid).items()
             ]
         except BaseException as error:
@@ -95,6 +107,7 @@ class Sandbox:
         replace: Mapping[str, str] = {},
         forbidden: Sequence[str] = (),
         rewind: bool = False,
+        cases: Cases | None = None,
     ) -> Run:
         outcomes: dict[str, list[Outcome]] = {}
         notes: list[str] = []
@@ -103,7 +116,8 @@ class Sandbox:
         job = {
             "filename": code.filename,
             "sources": [tuple(source) for source in code.sources],
-            "data": dict(code.data),
+            "data": {n: data for n, data in code.data.items() if not (cases and n in cases.data)},
+            "cases": cases and cases.source,
             "functions": list(calls),
             "replace": dict(replace),
             "forbidden": list(forbidden),
@@ -112,7 +126,7 @@ class Sandbox:
             "rewind": rewind,
         }
         while left := {name: list(calls[name]) for name in calls if name not in outcomes}:
-            report, failure, words = self._started().child(job | {"calls": left}, code)
+            report, failure, words = self._started().child(job | {"calls": left}, code, cases)
             notes += report.notes
             causes = {cause: causes[cause] | report.causes[cause] for cause in causes}
             unfinished = report.unfinished()

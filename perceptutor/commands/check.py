@@ -16,12 +16,11 @@ from perceptutor.commands import existing
 from perceptutor.errors import BadInput
 from perceptutor.files.archives import file_member, open_members
 from perceptutor.files.submissions import MAX_FILE, MB, gather
-from perceptutor.grader.functions import NEVER_RAN
 from perceptutor.grader.reading.answer_files import find_sources
 from perceptutor.grader.reading.answers import read_answers, sheet_code
 from perceptutor.grader.reading.code_files import CODE_NAME, DATA_NAME, Code, find_code
 from perceptutor.grader.reading.text import decode, is_notebook, notebook_cells
-from perceptutor.grader.runners import Limits, Outcome, SandboxFault
+from perceptutor.grader.runners import NEVER_RAN, Cases, Limits, Outcome, SandboxFault
 from perceptutor.grader.runners.sandbox import Sandbox
 from perceptutor.problems.engine import catalogue
 from perceptutor.problems.kind import Field
@@ -54,7 +53,9 @@ def check(path: Path) -> bool:
     if only != ".py" or code:
         findings += _answers(files, outline.fields if outline else _typed_fields(files))
     if only != ".txt" or CODE_NAME.search(path.name):
-        findings += _functions(files, outline, named=bool(only))
+        findings += _functions(
+            files, outline, path if path.is_dir() else path.parent, named=bool(only)
+        )
     if not findings:
         if outline and not (outline.fields or outline.tasks):
             click.echo("A person marks all of this sheet, so there is nothing to check.")
@@ -156,7 +157,9 @@ def _note(text: str, indent: int = 2) -> str:
     return textwrap.indent(textwrap.fill(text, 96 - indent), " " * indent)
 
 
-def _functions(files: Files, outline: Outline | None, named: bool) -> Iterator[Finding]:
+def _functions(
+    files: Files, outline: Outline | None, folder: Path, named: bool
+) -> Iterator[Finding]:
     if outline and not outline.tasks:
         return
     names = [task["name"] for task in outline.tasks] if outline else []
@@ -166,7 +169,7 @@ def _functions(files: Files, outline: Outline | None, named: bool) -> Iterator[F
         code = None
     try:
         if code:
-            yield from _examples(code, outline) if outline else _loading(code)
+            yield from _examples(code, outline, folder) if outline else _loading(code)
             yield "", True
         elif outline:
             yield (
@@ -197,15 +200,23 @@ def _loading(code: Code) -> Iterator[Finding]:
     yield from ((_note(note), True) for note in (*code.notes, *run.notes))
 
 
-def _examples(code: Code, outline: Outline) -> Iterator[Finding]:
-    calls = {t["name"]: [example["arguments"] for example in t["examples"]] for t in outline.tasks}
-    forbid = {task["name"]: task["forbid"] for task in outline.tasks if task["forbid"]}
-    with Sandbox(Limits(outline.time_limit, outline.memory_limit), trust=True) as sandbox:
-        run = sandbox.run(code, calls, forbid=forbid)
+def _examples(code: Code, outline: Outline, folder: Path) -> Iterator[Finding]:
     yield f"Your functions in {code.filename}, on the public examples. Grading uses others.", True
-    for task in outline.tasks:
-        yield _tried(task, run.outcomes[task["name"]])
-    yield from ((_note(note), True) for note in (*code.notes, *run.notes))
+    notes = list(code.notes)
+    with Sandbox(Limits(outline.time_limit, outline.memory_limit), trust=True) as sandbox:
+        for task in outline.tasks:
+            name, calls = task["name"], [example["arguments"] for example in task["examples"]]
+            data = {file: (folder / file).resolve() for file in task.get("data", ())}
+            if lacking := [file for file, path in data.items() if not path.is_file()]:
+                yield f"  {name}: not tried. Put {', '.join(lacking)} in this folder.", False
+            elif not calls:
+                yield f"  {name}: it has no public examples.", True
+            else:
+                cases = Cases(task["cases"], data, task["patience"]) if "cases" in task else None
+                run = sandbox.run(code, {name: calls}, forbid={name: task["forbid"]}, cases=cases)
+                notes += run.notes
+                yield _tried(task, run.outcomes[name])
+    yield from ((_note(note), True) for note in dict.fromkeys(notes))
 
 
 def _tried(task: Task, outcomes: list[Outcome]) -> Finding:

@@ -1,7 +1,6 @@
 """A new assignment folder."""
 
 import shutil
-from importlib.resources import files
 from pathlib import Path
 
 import click
@@ -10,6 +9,7 @@ from perceptutor.commands import existing, in_folder
 from perceptutor.course import record, settings
 from perceptutor.course.roster import find_roster
 from perceptutor.errors import BadInput
+from perceptutor.templates.web import FOLDER
 
 COMMON = """\
 textbook = "hagan"       # or matlab, tlu, fausett, nielsen, mitchell, rosenblatt
@@ -37,7 +37,11 @@ def _refuse_if_in_use(folder: Path) -> None:
 def init_from(folder: Path, old: Path) -> None:
     """Copies what was set, and nothing that was drawn, handed in, corrected or sent out."""
     _refuse_if_in_use(folder)
-    wanted = [old / settings.NAME, *settings.read_settings(old).own_files]
+    set_there = settings.read_settings(old)
+    names = [*set_there.pictures, *(name for e in set_there.entries for name in e.pictures)]
+    places = {old, *(path.parent for path in set_there.own_files)}
+    wanted = [old / settings.NAME, *set_there.own_files]
+    wanted += [place / name for place in places for name in names if (place / name).is_file()]
     if (roster := find_roster(old)) and not find_roster(folder):
         wanted.append(roster)
     for path in wanted:
@@ -48,15 +52,18 @@ def init_from(folder: Path, old: Path) -> None:
 
 def init(folder: Path, topic: str) -> None:
     _refuse_if_in_use(folder)
-    ready = files("perceptutor.templates").joinpath("assignments", f"{topic}.toml")
+    ready = FOLDER / "assignments" / f"{topic}.toml"
     title, _, problems = ready.read_text(encoding="utf-8").partition("\n")
     folder.mkdir(parents=True, exist_ok=True)
     if not find_roster(folder):
         (folder / "roster.csv").write_text(ROSTER, encoding="utf-8")
+    for file in ready.with_suffix("").glob("*.*"):  # a lab's files, and figures
+        if not (folder / file.name).exists():
+            shutil.copyfile(file, folder / file.name)
     (folder / settings.NAME).write_text(f"{title}\n{COMMON}{problems}", encoding="utf-8")
 
 
-TOPICS = ("neurons", "perceptron", "adaline", "multilayer")
+TOPICS = ("neurons", "perceptron", "adaline", "multilayer", "questions", "labs")
 
 
 @click.command("init")

@@ -15,7 +15,9 @@ from perceptutor.grading.plan import plan
 from perceptutor.grading.reports import feedback_path
 from perceptutor.grading.whole_class import grade_class
 from perceptutor.people import file_name
+from perceptutor.problems.sheet import Sheet
 from perceptutor.templates.documents.document import document
+from perceptutor.templates.figures.sketch import sketch_html
 from perceptutor.templates.web import render
 
 LONGEST_FILE = 200_000  # characters shown
@@ -34,6 +36,7 @@ def review(folder: Path, student: str) -> Path:
             "review.html",
             sheet=sheet,
             result=results[student],
+            sketches=_sketches(sheet, results[student].prose),
             work=job.work,
             trial=intake.is_trial(record),
             files={name: _text(data) for name, data in (record.files(row) if row else {}).items()},
@@ -43,6 +46,14 @@ def review(folder: Path, student: str) -> Path:
         path = f"review/{file_name(student)}.html"
         Outputs(folder, record).write(path, {path: page.encode()})
     return folder / path
+
+
+def _sketches(sheet: Sheet, prose: dict[str, str]) -> dict[str, str]:
+    drawn = {}
+    for full, text in prose.items():
+        number, _, name = full.partition(".")
+        drawn[full] = sketch_html(sheet.problems[int(number) - 1], name, text)
+    return drawn
 
 
 def _text(content: bytes) -> str | None:

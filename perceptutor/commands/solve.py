@@ -66,6 +66,7 @@ def _numbers(key: str, text: str, wanted: Given) -> Any:
 def as_json(problem: Problem) -> dict[str, Any]:
     """The numbers and one right answer for each field, as exact strings."""
     given = {"function": problem["function"]} if problem.kind.function else problem.given
+    given = {name: value for name, value in given.items() if "." not in name}  # not the shuffles
     return {
         "kind": problem.kind.name,
         "given": {name: each(str, value) for name, value in given.items()},
@@ -78,6 +79,8 @@ def as_json(problem: Problem) -> dict[str, Any]:
 
 def _exactly(x: Any, digits: int | None) -> str:
     """Exact if it can be typed, and else, like a sigmoid's value, to twelve places."""
+    if isinstance(x, str):
+        return x
     try:
         return str(x) if digits is None or read_value(str(x)) == x else show(x, 12)
     except Unreadable:

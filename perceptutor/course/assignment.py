@@ -15,6 +15,7 @@ from perceptutor.course.roster import find_roster, read_roster
 from perceptutor.course.settings import SetProblem, Settings, read_settings
 from perceptutor.errors import BadInput
 from perceptutor.people import Student
+from perceptutor.problems.engine.posing import Slot
 from perceptutor.problems.sheet import Sheet
 
 
@@ -40,6 +41,12 @@ class Assignment:
         """How the settings have come to differ from the newest sheets, if they have."""
         return editions.first_change(self.entries(max(self.editions)), self.settings.entries)
 
+    def is_extended(self, edition: int) -> bool:
+        """Whether the settings only add problems to the end of this edition."""
+        return editions.extends(
+            self.editions[edition], self.entries(edition), self.settings.entries
+        )
+
     def sheet(self, stored: StoredSheet, student: Student) -> Sheet:
         drawn = zip(self.entries(stored.edition), editions.loads(stored.numbers), strict=True)
         items = [
@@ -53,7 +60,7 @@ class Assignment:
     def shares_keys(self) -> bool:
         """Whether one student's key would answer another's written problems."""
         slots = (entry.slot for entry in self.settings.entries)
-        return bool(self.settings.variants) or any(s.fixed and s.problem.fields for s in slots)
+        return bool(self.settings.variants) or any(map(_has_shared_key, slots))
 
     def stamp(self, *more: object) -> str:
         """Changes whenever something made from the settings and from `more` might."""
@@ -80,6 +87,14 @@ class Assignment:
         return variants or self.roster() or []
 
 
+def _has_shared_key(slot: Slot) -> bool:
+    if slot.problem.kind.question:
+        from perceptutor.problems.question import has_shared_key
+
+        return has_shared_key(slot.problem.kind.question)
+    return slot.fixed and bool(slot.problem.fields)
+
+
 def _reopen(folder: Path, stored: dict[int, str]) -> Assignment:
     return Assignment(folder, read_settings(folder), stored)
 
@@ -98,10 +113,16 @@ def product_digest() -> str:
 
 
 def refuse_edit(assignment: Assignment) -> None:
+    if assignment.is_extended(max(assignment.editions)):
+        raise BadInput(
+            "A problem has been added since the sheets were drawn. To put it on them, and keep "
+            f"their other numbers, run: perceptutor generate {assignment.folder}"
+        )
     if edit := assignment.edit():
         raise BadInput(
             f"{assignment.folder / settings.NAME}: since the sheets were drawn, {edit}. Points, "
-            "wording and the deadline may change, but not the problems: undo the edit (points = 0 "
+            "wording and the deadline may change, and a problem may be added at the end. Undo the "
+            "edit (points = 0 "
             "voids a problem). If this is a new homework, start it in a folder of its own: "
             f"perceptutor init NEW --from {assignment.folder}. If it is this one, and no sheet has "
             f"gone out: perceptutor generate {assignment.folder} --redraw-all"

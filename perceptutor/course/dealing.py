@@ -13,11 +13,12 @@ from perceptutor.course.assignment import Assignment, refuse_edit
 from perceptutor.course.idle_options import refuse_idle_options
 from perceptutor.course.kind_checks import check_kind
 from perceptutor.course.pool import spread
-from perceptutor.course.printing import MAKERS, typeset
+from perceptutor.course.printing import MAKERS, check_fonts, typeset
 from perceptutor.course.record import Record, StoredSheet
 from perceptutor.course.settings import SetProblem
 from perceptutor.errors import BadInput
 from perceptutor.grader.copies import fingerprint, is_distinctive
+from perceptutor.people import Student
 from perceptutor.problems.engine import catalogue, posing
 from perceptutor.problems.engine.posing import Slot
 from perceptutor.problems.kind import Problem
@@ -69,6 +70,18 @@ def vet(folder: Path, entries: Sequence[SetProblem]) -> None:
                     typeset(what, Sheet("", [entry.item(problem)]))
 
 
+def sample_sheet(folder: Path, rng: Random, checked: bool = True) -> Sheet:
+    """A sheet that is nobody's."""
+    current = settings.read_settings(folder)
+    check_fonts(current)
+    entries = with_cases(current.entries, rng)
+    if checked:
+        vet(folder, entries)
+    problems = draw_problems(folder, entries, rng)
+    items = [entry.item(problem) for problem, entry in zip(problems, entries, strict=True)]
+    return current.sheet(items, "SAMP-LE", Student("", "A sample student"))
+
+
 def draw_problems(
     folder: Path, entries: Sequence[SetProblem], rng: Random, tries: int = posing.TRIES
 ) -> list[Problem]:
@@ -78,23 +91,23 @@ def draw_problems(
         raise BadInput(f"{folder / settings.NAME}, {error}") from None
 
 
+def _drawn(entries: Sequence[SetProblem], folder: Path, rng: Random) -> Drawn:
+    problems = draw_problems(folder, entries, rng)
+    own = {i + 1: p for i, p in enumerate(problems) if not entries[i].slot.fixed}
+    # A question with nothing random in it has the same key on every sheet, by design.
+    varied = {i: p for i, p in own.items() if not p.kind.question or p.kind.question.random}
+    keys = {i: p.key.answers for i, p in varied.items() if is_distinctive(p.key.answers)}
+    return Drawn(
+        editions.dumps([p.given if i in own else {} for i, p in enumerate(problems, 1)]),
+        {str(i): fingerprint(own[i], key) for i, key in keys.items()},
+        [(i, name) for i, p in own.items() for name in posing.caveats(p)],
+    )
+
+
 @contextmanager
 def _drawer(assignment: Assignment) -> Iterator[Callable[[bytes], Drawn]]:
-    def draw(seed: bytes) -> Drawn:
-        entries = assignment.entries(max(assignment.editions))
-        problems = draw_problems(assignment.folder, entries, Random(seed))
-        own = {i + 1: p for i, p in enumerate(problems) if not entries[i].slot.fixed}
-        return Drawn(
-            editions.dumps([p.given if i in own else {} for i, p in enumerate(problems, 1)]),
-            {
-                str(i): fingerprint(p, p.key.answers)
-                for i, p in own.items()
-                if is_distinctive(p.key.answers)
-            },
-            [(i, name) for i, p in own.items() for name in posing.caveats(p)],
-        )
-
-    yield draw
+    entries = assignment.entries(max(assignment.editions))
+    yield lambda seed: _drawn(entries, assignment.folder, Random(seed))
 
 
 def draw_missing(
@@ -105,7 +118,8 @@ def draw_missing(
     if unknown := sorted(set(redraw) - set(holders)):
         remedy = suggest(unknown[0], holders)[:200]
         raise BadInput(f"--redraw: nobody on the roster has the id {unknown[0]}. {remedy}")
-    if assignment.editions and not (redraw or redraw_all):
+    extended = {n for n in assignment.editions if assignment.is_extended(n) and not redraw_all}
+    if assignment.editions and not (redraw or redraw_all or max(assignment.editions) in extended):
         refuse_edit(assignment)
     hidden: Counter[tuple[int, str]] = Counter()
     if not assignment.editions or assignment.edit():
@@ -114,6 +128,10 @@ def draw_missing(
         hidden.update(
             (i, m) for i, e in shared if e.slot.fixed for m in posing.caveats(e.slot.problem)
         )
+
+    for sheet in record.all_sheets():
+        if sheet.edition in extended:
+            record.extend_sheet(_extended(assignment, sheet, record.secret()))
 
     stored = record.all_sheets()
     had = Counter(sheet.student for sheet in stored)
@@ -144,6 +162,18 @@ def draw_missing(
             f"{repeats} sheets share a key with another: these options allow few problems."
         )
     return assignment, len(wanted), warnings
+
+
+def _extended(assignment: Assignment, sheet: StoredSheet, secret: bytes) -> StoredSheet:
+    edition = max(assignment.editions)
+    entries, kept = assignment.entries(edition), assignment.sheet(sheet, Student("")).problems
+    fixed = [replace(e, slot=Slot(p, fixed=True)) for e, p in zip(entries, kept, strict=False)]
+    rng = Random(derive(secret, "added", sheet.code, edition))
+    drawn = _drawn([*fixed, *entries[len(kept) :]], assignment.folder, rng)
+    numbers = [*editions.loads(sheet.numbers), *editions.loads(drawn.numbers)[len(kept) :]]
+    return replace(
+        sheet, edition=edition, numbers=editions.dumps(numbers), keys=sheet.keys | drawn.keys
+    )
 
 
 def _new_edition(assignment: Assignment, record: Record) -> Assignment:

@@ -10,7 +10,8 @@ from typing import Any
 from perceptutor.course.own_kinds import find_kind
 from perceptutor.course.settings import SetProblem
 from perceptutor.problems.engine.posing import Slot
-from perceptutor.problems.kind import Problem
+from perceptutor.problems.kind import Kind, Problem
+from perceptutor.problems.lab import lab_of
 from perceptutor.solutions.exact import exact
 from perceptutor.solutions.notation import read_value
 from perceptutor.solutions.textbooks import Textbook
@@ -64,9 +65,17 @@ def restore(folder: Path, text: str, current: Sequence[SetProblem]) -> list[SetP
     for i, stored in enumerate(loads(text)):
         today = current[i] if i < len(current) else None
         name, function = stored["kind"], stored["options"].get("function")
-        if today and (name, function) != _identity(today.slot.problem):
+        was_lab = bool(function) and "cases" in stored["options"]
+        if today and (name, function, was_lab) != _identity(today.slot.problem):
             today = None
-        kind = today.slot.problem.kind if today else find_kind(folder, name, function)[0]
+        if name == "question":
+            kind, today = _question(stored["options"]["question"], today)
+        elif was_lab and not today:
+            from perceptutor.course.labs import lab_kind
+
+            kind = lab_kind(folder, stored["options"])[0]
+        else:
+            kind = today.slot.problem.kind if today else find_kind(folder, name, function)[0]
         options = {key: option.default for key, option in kind.options.items()} | stored["options"]
         if today:
             options |= {k: today.slot.problem[k] for k, o in kind.options.items() if o.wording}
@@ -83,8 +92,19 @@ def restore(folder: Path, text: str, current: Sequence[SetProblem]) -> list[SetP
     return entries
 
 
-def _identity(problem: Problem) -> tuple[str, object]:
-    return problem.kind.name, problem.options.get("function")
+def _question(stored: str, today: SetProblem | None) -> tuple[Kind, SetProblem | None]:
+    """Today's formulas mark the stored numbers, as long as it is still the same question."""
+    from perceptutor.course.questions import stored_kind, stored_question
+    from perceptutor.problems.question.form import difference
+
+    question = today and today.slot.problem.kind.question
+    if today and question and not difference(stored_question(stored), question):
+        return today.slot.problem.kind, today
+    return stored_kind(stored), None
+
+
+def _identity(problem: Problem) -> tuple[str, object, bool]:
+    return problem.kind.name, problem.options.get("function"), bool(lab_of(problem))
 
 
 def change(then: SetProblem, now: SetProblem) -> str:
@@ -92,6 +112,12 @@ def change(then: SetProblem, now: SetProblem) -> str:
     old, new = then.slot.problem, now.slot.problem
     if old.kind.label != new.kind.label:
         return f"was {old.kind.label} and is now {new.kind.label}"
+    if _identity(old) != _identity(new):
+        return "had other cases"
+    if old.kind.question and new.kind.question:
+        from perceptutor.problems.question.form import difference
+
+        return difference(old.kind.question, new.kind.question)
     if old.book.name != new.book.name:
         return f"followed the textbook {old.book.name} and now follows {new.book.name}"
     # What nobody set by hand may have a new default after an upgrade, which changes no sheet.
@@ -110,3 +136,11 @@ def first_change(then: Sequence[SetProblem], now: Sequence[SetProblem]) -> str:
     if len(then) != len(now):
         return f"there were {len(then)} problems and now there are {len(now)}"
     return ""
+
+
+def extends(stored: str, then: Sequence[SetProblem], now: Sequence[SetProblem]) -> bool:
+    """Whether problems have only been added at the end, and none was slipped in before others."""
+    went_out = [problem["options"].get("question") for problem in loads(stored)]
+    added = [entry.slot.problem.options.get("question") for entry in now[len(then) :]]
+    has_moved = any(question and question in went_out for question in added)
+    return bool(added) and not has_moved and not first_change(then, now[: len(then)])

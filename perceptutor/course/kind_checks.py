@@ -16,6 +16,7 @@ from perceptutor.grader.written import mark_written
 from perceptutor.problems.engine.working import attempt
 from perceptutor.problems.function import cases, function_of, solved
 from perceptutor.problems.kind import Problem, Values
+from perceptutor.problems.lab import lab_of
 from perceptutor.problems.sheet import Item, Sheet
 from perceptutor.solutions.exact import each
 from perceptutor.templates.handouts.starters import answers_txt, homework_py
@@ -24,17 +25,22 @@ from perceptutor.templates.reports.feedback import verdict_html
 
 def check_kind(problem: Problem) -> None:
     """Raises BadInput for what would otherwise show only in a student's grade."""
+    if lab := lab_of(problem):
+        from perceptutor.grader.labs import unexposed
+
+        _check_reference(problem)
+        for mistake in unexposed(problem, lab):
+            raise BadInput(f"the mistake {mistake.name} passes every case. Add one that it fails.")
+        return
     for mistake in problem.mistakes:
         try:
             if problem.kind.function:
                 solved(problem, cases(problem)[0].arguments, mistake.swap)
             else:
                 attempt(problem, mistake)
-        except (TypeError, LookupError) as error:
+        except (ArithmeticError, LookupError, TypeError, ValueError) as error:
             raise BadInput(
-                blame(error)
-                or f"the mistake {mistake.name} cannot be made: {error}. Each key of its swap "
-                "must be a keyword argument of the function that does the work."
+                blame(error) or f"the mistake {mistake.name} cannot be made ({error}). Correct it."
             ) from None
     if problem.kind.function:
         _check_reference(problem)
@@ -62,7 +68,9 @@ def _check_reference(problem: Problem) -> None:
     source = homework_py(Sheet("", [Item(problem)]), solved=True)
     code = find_code({"homework.py": source.encode()}, [name])
     assert code
-    with Sandbox(Limits(), trust=True) as sandbox:  # it is the instructor's own code
+    with Sandbox(
+        Limits(memory_mb=max(problem.get("memory_limit", 0), 1024)), trust=True
+    ) as sandbox:  # it is the instructor's own code
         (verdict,), _ = mark_functions(sandbox, code, [problem])
     if verdict.credit < 1:
         why = verdict.call.complaint if verdict.call else " ".join(n.text for n in verdict.notes)

@@ -20,7 +20,7 @@ from perceptutor.words import suggest
 
 COLUMNS = ("id", "problem", "score", "comment", "excused", "deadline")
 ALSO = ("out_of", "sheet", "days_late")
-UNREAD = ("name", "email", "rubric", "notes")  # for the marker's eyes
+UNREAD = ("name", "email", "rubric", "answer", "notes")  # for the marker's eyes
 FACTS = "points on offer"  # when each score was first seen
 WHOLE = ""  # in place of a problem's number: the whole homework
 YES, NO = ("yes", "y", "true", "1", "x", "ex", "excused"), ("", "no", "n", "false", "0")
@@ -123,21 +123,34 @@ def _cells(row: Mapping[str, str]) -> dict[str, str]:
     return cell
 
 
+def on_offer(assignment: Assignment) -> dict[str, float]:
+    """The points of all that can be given a score: 1, a part such as 1.why, and the whole."""
+    entries = assignment.settings.entries
+    offered = {WHOLE: sum(entry.points for entry in entries)}
+    for number, entry in enumerate(entries, 1):
+        offered |= {f"{number}{part}": points for part, (points, _) in entry.by_hand.items()}
+        offered[str(number)] = entry.points
+    return offered
+
+
 def _points(assignment: Assignment, problem: str) -> float:
-    points = [entry.points for entry in assignment.settings.entries]
-    return points[int(problem) - 1] if problem else sum(points)
+    return on_offer(assignment)[problem]
 
 
 def _problem(assignment: Assignment, cell: Mapping[str, str]) -> str:
-    points = [str(i + 1) for i in range(len(assignment.settings.entries))]
+    offered = on_offer(assignment)
     problem = cell["problem"].removesuffix(".0")
     problem = WHOLE if problem.lower() in ("all", "total") else problem
-    if problem not in (*points, WHOLE):
+    alike = [name for name in offered if name.lower() == problem.lower()]
+    if problem not in offered and len(alike) != 1:
+        parts = "".join(f", or {name}" for name in offered if "." in name)
         raise ValueError(
-            f"there is no problem {problem!r}. Give a number from 1 to {len(points)}, or leave it "
-            "blank for the whole homework."
+            f"there is no problem {problem!r}. Give a number from 1 to "
+            f"{len(assignment.settings.entries)}{parts}, or leave it blank for the whole homework."
         )
-    return problem
+    if "." in problem and cell["excused"].lower() in YES:
+        raise ValueError("a part cannot be excused. Excuse its whole problem, or give it a score.")
+    return problem if problem in offered else alike[0]
 
 
 def _row(
@@ -206,5 +219,5 @@ def write_rows_to_mark(folder: Path, rows: Iterable[Sequence[object]]) -> Path:
     names = (f"overrides-to-mark{f'-{n}' if n > 1 else ''}.csv" for n in count(1))
     path = next(folder / name for name in names if not (folder / name).exists())
     draft = folder / ".draft"
-    draft.write_bytes(csv_bytes([(*COLUMNS, "name", "out_of", "rubric"), *rows]))
+    draft.write_bytes(csv_bytes([(*COLUMNS, "name", "out_of", "rubric", "answer"), *rows]))
     return draft.replace(path)

@@ -30,8 +30,9 @@ def find_kind(folder: Path, name: str, function: object = None) -> tuple[Kind, P
     return catalogue.find(name, function, _load(path) if path else ()), path
 
 
-def _load(path: Path) -> list[Kind]:
+def run_file(path: Path) -> ModuleType:
     module = ModuleType(MODULE_PREFIX + path.stem)
+    module.__file__ = str(path)
     sys.modules[module.__name__] = module  # dataclasses look their module up
     try:
         exec(compile(path.read_bytes(), path, "exec"), vars(module))
@@ -39,7 +40,11 @@ def _load(path: Path) -> list[Kind]:
         raise BadInput(f"{path}, line {error.lineno}: {error.msg}. Correct it.") from None
     except Exception as error:
         raise BadInput(blame(error) or f"{path}: {error!r}") from None
-    if not (kinds := catalogue.offered(module)):
+    return module
+
+
+def _load(path: Path) -> list[Kind]:
+    if not (kinds := catalogue.offered(run_file(path))):
         raise BadInput(f"{path} defines no kind. End it with KIND = Kind(...).")
     return kinds
 

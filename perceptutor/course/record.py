@@ -103,6 +103,13 @@ class Record:
             (sheet.student, sheet.code, sheet.edition, sheet.numbers, json.dumps(sheet.keys)),
         )
 
+    def extend_sheet(self, sheet: StoredSheet) -> None:
+        """The one change that a stored sheet may have: more problems after its own."""
+        self.db.execute(
+            "UPDATE sheets SET edition = ?, numbers = ?, keys = ? WHERE code = ?",
+            (sheet.edition, sheet.numbers, json.dumps(sheet.keys), sheet.code),
+        )
+
     def submissions(self) -> Iterator[tuple[int, str, dict[str, Any]]]:
         rows = self.db.execute("SELECT id, student, details FROM submissions ORDER BY id")
         return ((row, student, json.loads(details)) for row, student, details in rows)

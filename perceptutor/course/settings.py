@@ -1,12 +1,9 @@
 """Reads and checks assignment.toml."""
 
-import re
-import tomllib
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from datetime import datetime, tzinfo
-from decimal import Decimal
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -14,18 +11,18 @@ from typing import Any
 from perceptutor.course.dates import read_deadline, spell
 from perceptutor.course.own_kinds import find_kind
 from perceptutor.course.pictures import read_pictures
+from perceptutor.course.toml_files import placed_in, read_toml
 from perceptutor.errors import BadInput
-from perceptutor.files.tables import users_text
 from perceptutor.people import Student
 from perceptutor.problems.engine import posing
 from perceptutor.problems.engine.posing import BadSetting, Slot
-from perceptutor.problems.kind import Option, Problem
+from perceptutor.problems.kind import Kind, Option, Problem
+from perceptutor.problems.lab import lab_of
 from perceptutor.problems.sheet import Item, Sheet
 from perceptutor.solutions.exact import exact
 from perceptutor.words import suggest
 
 NAME = "assignment.toml"
-MAX_BYTES = 200_000
 MAX_PROBLEMS = 100
 
 TOP = {
@@ -63,9 +60,24 @@ class SetProblem:
     title: str = ""
     text: str = ""
     pictures: Mapping[str, str] = field(default_factory=dict)
+    files: Sequence[Path] = ()  # the instructor's own, from which it is made
+
+    @property
+    def by_hand(self) -> dict[str, tuple[float, str]]:
+        """What a person marks, each with its points and rubric: "" for all of it, or ".why"."""
+        problem = self.slot.problem
+        if problem.kind.by_hand:
+            return {"": (self.points, problem.get("rubric"))}
+        parts = problem.kind.question.parts if problem.kind.question else ()
+        return {
+            f".{p.name}": (p.out_of, "; ".join(f"{c.points:g}: {c.about}" for c in p.rubric))
+            for p in parts
+            if p.rubric
+        }
 
     def item(self, problem: Problem) -> Item:
-        personal = not self.slot.fixed
+        question = problem.kind.question
+        personal = not self.slot.fixed and not (question and not question.random)
         return Item(
             problem, self.points, self.intro, personal, self.title, self.text, self.pictures
         )
@@ -83,7 +95,7 @@ class Settings:
     time_limit: float
     memory_limit: int
     variants: int
-    own_files: Sequence[Path]  # the instructor's kinds
+    own_files: Sequence[Path]  # the instructor's kinds, questions and labs
     digest: str  # changes whenever the settings or those files do
     instructions: str
     pictures: Mapping[str, str]  # that the instructions name
@@ -98,8 +110,8 @@ class Settings:
 
 def read_settings(folder: Path) -> Settings:
     path = folder / NAME
-    text, top = _parse(path)
-    with _placed(path, text, 0):
+    text, top = read_toml(path)
+    with placed_in(path, text, 0):
         values = posing.options(top, TOP, also=("problem", "convention", "deadline"))
         posing.textbook(values["textbook"], _table(top, "convention"))
         pictures = read_pictures(folder, values["instructions"])
@@ -115,60 +127,33 @@ def read_settings(folder: Path) -> Settings:
                 "problem", f"the limit is {MAX_PROBLEMS} problems. Split the homework."
             )
     entries: list[SetProblem] = []
-    own_files = set()
     for number, table in enumerate(tables, 1):
-        with _placed(path, text, number):
-            entry, own_file = _entry(folder, table, top, entries)
+        with placed_in(path, text, number):
+            entry = _entry(folder, table, top, entries)
         entries.append(entry)
-        own_files |= {own_file} if own_file else set()
-    sources = [text.encode(), *(own.read_bytes() for own in sorted(own_files))]
+    own_files = {path for entry in entries for path in entry.files}
+    labs = [entry.slot.problem for entry in entries if lab_of(entry.slot.problem)]
+    memory = max([values["memory_limit"], *(lab["memory_limit"] for lab in labs)])
+    sources = [text.encode(), *map(_stamp, sorted(own_files))]
     sources += [repr(named).encode() for named in (pictures, *(e.pictures for e in entries))]
     return Settings(
         values["title"], entries, values["feedback"] == "hints", values["paper"], deadline,
         zone or (deadline.tzinfo if deadline else None), float(values["late_penalty"]),
-        float(values["time_limit"]), values["memory_limit"], values["variants"], sorted(own_files),
+        float(values["time_limit"]), memory, values["variants"], sorted(own_files),
         sha256(b"\0".join(sources)).hexdigest(), values["instructions"], pictures,
     )  # fmt: skip
 
 
-def _parse(path: Path) -> tuple[str, dict[str, Any]]:
-    if not path.is_file():
-        raise BadInput(f"{path} does not exist. Make one with: perceptutor init {path.parent}")
-    if path.stat().st_size > MAX_BYTES:
-        raise BadInput(f"{path} is larger than the limit of {MAX_BYTES:,} bytes. Shorten it.")
-    try:
-        text = users_text(path, path.read_bytes())
-        # TOML insists on a time's seconds, and people leave them out.
-        text = re.sub(r"(?m)^( *deadline *= *[\d-]{10}[ T]\d\d:\d\d)(?![:\d])", r"\1:00", text)
-        return text, tomllib.loads(text, parse_float=Decimal)
-    except tomllib.TOMLDecodeError as error:
-        pasted = " The file has no-break spaces: retype them." * ("\xa0" in text)
-        raise BadInput(
-            f'{path}: {error}.{pasted} Text and fractions need straight quotes, as in kind = "code"'
-            ' and rate = "1/3"; true and false are lower case; each key may appear once.'
-        ) from None
-    except (ValueError, RecursionError):
-        raise BadInput(f"{path} cannot be read as TOML. Save it as plain text.") from None
+def _stamp(path: Path) -> bytes:
+    """A large data set would take longer to read than most commands take to run."""
+    about = path.stat()
+    return (
+        path.read_bytes() if about.st_size < 1e6 else repr((about.st_size, about.st_mtime)).encode()
+    )
 
 
 def placed(folder: Path, problem: int) -> AbstractContextManager[None]:
-    return _placed(folder / NAME, _parse(folder / NAME)[0], problem)
-
-
-@contextmanager
-def _placed(path: Path, text: str, problem: int) -> Iterator[None]:
-    """Adds the file, the line and the problem's number to an error."""
-    try:
-        yield
-    except BadInput as error:
-        heads = [m.start() for m in re.finditer(r"(?m)^[ \t]*\[\[ *problem *\]\]", text)]
-        starts = [0, *heads, len(text)]
-        start, end = starts[problem : problem + 2] if problem <= len(heads) else (0, 0)
-        key = error.key if isinstance(error, BadSetting) else "given"
-        found = re.compile(rf"(?m)^[^#\n]*?\b{re.escape(key)}\s*[=\]]").search(text, start, end)
-        line = text.count("\n", 0, found.start() if found else start) + 1
-        place = f"line {line}, problem {problem}" if problem else f"line {line}"
-        raise BadInput(f"{path}, {place}: {error}") from None
+    return placed_in(folder / NAME, read_toml(folder / NAME)[0], problem)
 
 
 def _table(parent: dict[str, Any], key: str) -> dict[str, Any]:
@@ -198,17 +183,34 @@ def _deadline(typed: object, zone: tzinfo | None) -> datetime:
         raise BadSetting("deadline", f"the deadline cannot be used. {error}") from None
 
 
+def _kind(folder: Path, table: dict[str, Any]) -> tuple[Kind, list[Path], dict[str, Any]]:
+    """The kind, the instructor's files that it is made from, and the settings that are left."""
+    name = table["kind"].lower()
+    if name == "question":
+        from perceptutor.course import questions
+
+        kind, files = questions.kind_from(folder, table)
+        used = set(questions.KEYS) - ({"title", "text"} if files else set())
+        return kind, files, {key: value for key, value in table.items() if key not in used}
+    if name == "code" and table.keys() & {"solution", "cases"}:
+        from perceptutor.course.labs import lab_kind
+
+        return *lab_kind(folder, table), table
+    try:
+        kind, file = find_kind(folder, name, table.get("function"))
+    except BadInput as error:
+        raise BadSetting("function" if "function" in table else "kind", str(error)) from None
+    return kind, [file] if file else [], table
+
+
 def _entry(
     folder: Path, table: dict[str, Any], top: dict[str, Any], earlier: Sequence[SetProblem]
-) -> tuple[SetProblem, Path | None]:
+) -> SetProblem:
     if not isinstance(table.get("kind"), str):
         raise BadSetting(
             "kind", 'it needs a kind, such as kind = "design-neuron". See: perceptutor kinds'
         )
-    try:
-        kind, own_file = find_kind(folder, table["kind"].lower(), table.get("function"))
-    except BadInput as error:
-        raise BadSetting("function" if "function" in table else "kind", str(error)) from None
+    kind, files, table = _kind(folder, table)
     for key in table.keys() - {*kind.options, *EVERY_PROBLEM, *TABLES}:
         if key in TOP or key == "deadline":
             raise BadSetting(key, f"{key} is for the whole homework. Move it above [[problem]].")
@@ -238,7 +240,10 @@ def _entry(
         raise BadSetting("function", f"{kind.function.name} is already set. Remove one of the two.")
     typed = (*options, *convention)
     pictures = read_pictures(folder, common["text"], kind.text, kind.template)
+    if kind.question:  # a shared question's figures may lie beside it
+        for place in (folder, *(file.parent for file in files)):
+            pictures |= read_pictures(place, *kind.question.texts)
     return SetProblem(
         slot, float(common["points"]), common["intro"], typed, given or {}, source,
-        common["title"], common["text"], pictures,
-    ), own_file  # fmt: skip
+        common["title"], common["text"], pictures, files,
+    )  # fmt: skip

@@ -126,8 +126,8 @@ def _awaited(assignment: Assignment, job: Job) -> list[str]:
     return [
         str(number)
         for number, entry in enumerate(assignment.entries(job.stored.edition), 1)
-        if entry.slot.problem.kind.by_hand and entry.points
-        if is_open(str(number)) and is_open(WHOLE)
+        if entry.points and is_open(str(number)) and is_open(WHOLE)
+        if any(is_open(f"{number}{part}") for part in entry.by_hand)
     ]
 
 

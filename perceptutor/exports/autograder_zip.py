@@ -23,12 +23,13 @@ from perceptutor.exports.autograder_results import unscored
 from perceptutor.exports.targets import Choices, Exported
 from perceptutor.files.archives import zip_chunks
 from perceptutor.grading.plan import plan
+from perceptutor.problems.lab import lab_of
 from perceptutor.templates.web import render, score
 
 # What grading imports. Gradescope's image has no time zones, hence tzdata.
 NEEDED = (
-    "chardet", "click", "filelock", "jinja2", "numpy", "platformdirs", "psutil",
-    "pyseccomp", "python-dateutil", "striprtf", "sympy", "tzdata",
+    "chardet", "click", "filelock", "jinja2", "msgspec", "numpy", "platformdirs",
+    "psutil",     "pyseccomp", "python-dateutil", "striprtf", "sympy", "tzdata",
 )  # fmt: skip
 LINUX = {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix", "extra": ""}
 
@@ -43,7 +44,10 @@ def autograder_zip(assignment: Assignment, record: Record, _: Choices) -> Export
         f"assignment/{CLASS}": json.dumps(_class(assignment, record), default=datetime.isoformat),
     }
     files = {name: f"{text}\n".encode() for name, text in texts.items()}
-    files |= {f"assignment/{p.name}": p.read_bytes() for p in [folder / settings.NAME, *own]}
+    files |= {
+        f"assignment/{p.relative_to(folder).as_posix()}": p.read_bytes()
+        for p in [folder / settings.NAME, *own]
+    }
     files |= {name: path.read_bytes() for name, path in _package()}
     out_of = sum(entry.points for entry in assignment.settings.entries)
     return {"autograder.zip": zip_chunks(files.items())}, [
@@ -71,6 +75,7 @@ def _own_files(assignment: Assignment, record: Record) -> list[Path]:
     """The instructor's kinds, including any that only a sheet drawn before an edit still has."""
     used = {stored.edition for stored, _ in held_sheets(assignment, record)}
     posed = [entry.slot.problem for edition in used for entry in assignment.entries(edition)]
+    posed = [p for p in posed if not (p.kind.question or lab_of(p))]
     found = [find_kind(assignment.folder, p.kind.name, p.options.get("function")) for p in posed]
     return sorted({*assignment.settings.own_files, *(path for _, path in found if path)})
 
@@ -87,6 +92,7 @@ def _package() -> Iterator[tuple[str, Path]]:
 
 def _imported_by(paths: Iterable[Path]) -> set[str]:
     """The installed libraries that these files import."""
+    paths = [path for path in paths if path.suffix == ".py"]
     nodes = [node for path in paths for node in ast.walk(ast.parse(path.read_bytes()))]
     modules = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
     modules += [node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)]

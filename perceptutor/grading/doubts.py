@@ -28,7 +28,9 @@ def unread_work(
         typed = typed_for(answers, number, item.problem).values()
         if not (verdict and item.points) or verdict.credit:
             continue
-        if not (any(answer.value is not None for answer in typed) or verdict.call):
+        if any(field.by_hand for field in item.problem.fields.values()):
+            continue  # a person looks at this one anyway
+        if not (any(answer.value is not None for answer in typed) or verdict.checks):
             blank.append(str(number))
             if any(re.search(r"\d", answer.text) for answer in typed):
                 garbled.append(str(number))
@@ -42,7 +44,11 @@ def unread_work(
     elif blank and code and (others := _other_homework(sheet, code)):
         reason = f"The code defines {some(others)}, so it may be for another homework."
     else:
-        lacking = [n for n, f in sheet.fields.items() if n not in answers.fields and not f.optional]
+        lacking = [
+            n
+            for n, f in sheet.fields.items()
+            if n not in answers.fields and not (f.optional or f.by_hand)
+        ]
         remark = f"{some(lacking)} is blank, but may be in {some(unread, 5)}, which was not read."
         return [], [remark] if unread and lacking else []
     if _was_looked_at(overrides, blank):

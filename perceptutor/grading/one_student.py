@@ -20,7 +20,7 @@ from perceptutor.grader.runners.sandbox import Sandbox
 from perceptutor.grader.submission import Marked, mark_submission, typed_for
 from perceptutor.grader.written import mark_in_secret
 from perceptutor.grading.doubts import copied_from_us, gaps, unread_work
-from perceptutor.grading.points import settle
+from perceptutor.grading.points import settle, with_marks
 from perceptutor.people import Student
 from perceptutor.platforms.model import Standing
 from perceptutor.problems.sheet import Sheet
@@ -84,6 +84,13 @@ def _grade(assignment: Assignment, job: Job, sandbox: Sandbox) -> Graded:
     if work and not doubts:
         answers = read_answers(job.files, sheet.fields, work.saved)
         marked = mark_submission(sheet, job.files, answers, sandbox)
+        verdicts = [
+            verdict and with_marks(number, problem, verdict, job.overrides)
+            for number, (problem, verdict) in enumerate(
+                zip(sheet.problems, marked.verdicts, strict=True), 1
+            )
+        ]
+        marked = replace(marked, verdicts=verdicts)
         unread, remarks = unread_work(sheet, job.files, answers, marked, job.overrides)
         doubts += [marked.fault] if marked.fault else []
         review += [*remarks, *([] if unread else gaps(sheet, answers, marked))]
@@ -96,6 +103,8 @@ def _grade(assignment: Assignment, job: Job, sandbox: Sandbox) -> Graded:
     right, unexplained = fingerprints(sheet, answers, marked.verdicts)
     shared = file_prints(job.files, answers, marked) if assignment.settings.variants else {}
     result = replace(result, right=right, unexplained=unexplained, files=shared)
+    prose = {n: t.text for n, t in answers.fields.items() if sheet.fields[n].by_hand}
+    result = replace(result, prose=prose)
     shown = _in_secret(sheet, answers, marked) if job.secret else marked
     is_trial = bool(work and work.source == TRIAL)
     said = feedback(sheet, result, shown, job.hints or job.secret, job.secret, is_trial)

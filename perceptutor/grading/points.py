@@ -1,15 +1,18 @@
 """From marks to a result: points, corrections, lateness, and whether a person must look."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from perceptutor.course.dates import days_late
 from perceptutor.course.intake import HandIn
 from perceptutor.course.overrides import WHOLE, Override, Overrides
 from perceptutor.course.settings import Settings
+from perceptutor.grader import credit
 from perceptutor.grader.result import Result, Score, Status
 from perceptutor.grader.verdict import Verdict
 from perceptutor.platforms.model import Standing
+from perceptutor.problems.kind import Note, Problem
 from perceptutor.problems.sheet import Sheet
 
 NOTHING_SAID = Standing()
@@ -21,13 +24,28 @@ def _score(number: str, points: float, verdict: Verdict | None, override: Overri
         return Score(number, 0, 0, names, override.comment, excused=override.excused)
     if override.score is not None:
         return Score(number, override.score, points, names, override.comment, overridden=True)
-    if verdict is None:
+    if verdict is None or any(part.awaited for part in verdict.parts):
         return Score(number, None, points, names, override.comment)
     # Rounding must never turn wrong work into full marks.
     earned = (
         points if verdict.credit == 1 else min(round(verdict.credit * points, 2), points - 0.01)
     )
     return Score(number, max(round(earned, 6), 0), points, names, override.comment)
+
+
+def with_marks(number: int, problem: Problem, verdict: Verdict, overrides: Overrides) -> Verdict:
+    """The verdict, with what a person gave for each part that has a rubric."""
+    asked = problem.kind.question.parts if problem.kind.question else ()
+    out_of = {part.name: part.out_of for part in asked if part.rubric}
+    parts, notes = [], list(verdict.notes)
+    for part in verdict.parts:
+        given = overrides[f"{number}.{part.name}"]
+        if part.awaited and given.score is not None:
+            part = credit.for_part(part.name, part.weight, given.score / out_of[part.name])
+        if given.comment:
+            notes.append(Note.for_all(f"From your marker, on {part.name}: {given.comment}"))
+        parts.append(part)
+    return replace(verdict, parts=parts, notes=notes)
 
 
 def lateness(

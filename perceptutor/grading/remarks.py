@@ -9,6 +9,8 @@ from perceptutor.grader.result import Result, Status
 from perceptutor.grading.one_student import Job
 from perceptutor.words import some
 
+LONGEST_CELL = 5000  # characters of an answer; `review` shows all of it
+
 
 def warnings(jobs: Sequence[Job]) -> Iterator[str]:
     if early := [job.student.id for job in jobs if job.secret and job.work]:
@@ -57,23 +59,17 @@ def about_new_work(
 def rows_to_mark(
     assignment: Assignment, jobs: Sequence[tuple[int | None, Job]], results: Mapping[str, Result]
 ) -> Iterator[str]:
-    rows = [
-        (
-            job.student.id,
-            number,
-            "",
-            "",
-            "",
-            "",
-            job.student.name,
-            entry.points,
-            problem.get("rubric"),
-        )
-        for number, entry in enumerate(assignment.settings.entries, 1)
-        if (problem := entry.slot.problem).kind.by_hand and entry.points
-        for _, job in jobs
-        if results[job.student.id].status is Status.HELD and str(number) not in job.overrides.rows
-    ]
+    held = [job for _, job in jobs if results[job.student.id].status is Status.HELD]
+    rows = []
+    for number, entry in enumerate(assignment.settings.entries, 1):
+        for part, (points, rubric) in entry.by_hand.items() if entry.points else ():
+            for job in held:
+                name, student, whole = f"{number}{part}", job.student, job.overrides[str(number)]
+                if name not in job.overrides.rows and whole.score is None and not whole.excused:
+                    answer = results[student.id].prose.get(name, "")[:LONGEST_CELL]
+                    rows.append(
+                        (student.id, name, "", "", "", "", student.name, points, rubric, answer)
+                    )
     if rows:
         path = write_rows_to_mark(assignment.folder, rows)
         yield f"A person must mark {len(rows)} of the answers. Fill in {path}, and grade again."

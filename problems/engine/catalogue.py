@@ -29,7 +29,9 @@ def find(name: str, function: object = None, kinds: Iterable[Kind] = ()) -> Kind
     kinds = list(kinds or built_in())
     named = [kind for kind in kinds if kind.name == name]
     if not named:
-        raise BadInput(f"there is no kind {name!r}. {suggest(name, [k.name for k in kinds])}")
+        raise BadInput(
+            f"there is no kind {name!r}. {suggest(name, ['question', *(k.name for k in kinds)])}"
+        )
     functions = {kind.function.name: kind for kind in named if kind.function}
     if not functions:
         return named[0]

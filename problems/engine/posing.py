@@ -13,6 +13,7 @@ from perceptutor.problems.drawing import best_of
 from perceptutor.problems.engine.working import hidden
 from perceptutor.problems.function import unexposed
 from perceptutor.problems.kind import Given, Kind, Option, Problem, Values
+from perceptutor.problems.lab import lab_of
 from perceptutor.solutions.exact import Value, each, entries, exact, shape, sign
 from perceptutor.solutions.notation import Unreadable, read_value, show
 from perceptutor.solutions.notation.roots import MAX_DIGITS
@@ -27,9 +28,10 @@ TRIES = 200  # at a sheet whose numbers turn out to make no problem
 class BadSetting(BadInput):
     """Knows which key it is about, so that the file's reader can add the line."""
 
-    def __init__(self, key: str, complaint: str) -> None:
+    def __init__(self, key: str, complaint: str, quote: str = "") -> None:
         super().__init__(complaint)
         self.key = key
+        self.quote = quote  # words on the line, where the key stands on several
 
 
 def number(key: str, typed: object) -> Value:
@@ -215,7 +217,9 @@ def draw(problem: Problem, rng: Random) -> Problem:
         yield not any(hidden(drawn, drawn.must_show, kind.times_shown))
 
     found = islice(kind.candidates(quick, rng), kind.tries)
-    best = best_of((quick.having(quick.native(given)) for given in found if given), tests)
+    best = best_of(
+        (quick.having(quick.native(given)) for given in found if given is not None), tests
+    )
     drawn = _having(problem, best.given)
     return _having(drawn, kind.complete(drawn))
 
@@ -240,6 +244,8 @@ def reuse(problem: Problem, earlier: Problem) -> Problem:
 
 def caveats(problem: Problem) -> list[str]:
     """The mistakes that these numbers cannot tell from right work, or from each other."""
+    if lab_of(problem):
+        return []  # a wrong version that passes every case is refused outright
     if problem.kind.function:
         return [mistake.name for mistake in unexposed(problem)]
     return [mistake.name for mistake in hidden(problem, problem.must_show)]

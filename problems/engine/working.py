@@ -20,6 +20,10 @@ def agrees(field: Field, typed: Value, due: Value) -> bool:
     """Whether every entry of an answer is right, to the places that are asked for."""
     if typed == due:
         return True
+    if field.variables:
+        from perceptutor.solutions.formulas.expressions import difference
+
+        return difference(typed, due, field.variables) is None
     pairs = zip(entries(typed), entries(due), strict=True)
     return shape(typed) == shape(due) and all(_same(x, y, field.digits) for x, y in pairs)
 
@@ -135,7 +139,7 @@ def attempt(problem: Problem, *mistakes: Mistake) -> Values:
             chosen |= mistake.spoil(problem, chosen)
     chosen = problem.native(chosen)
     worked = chosen | follow(problem, chosen, swapped(mistakes))
-    return {name: worked[name] for name in problem.fields if name in worked}
+    return {name: worked[name] for name in problem.fields if worked.get(name) is not None}
 
 
 def hidden(problem: Problem, mistakes: Sequence[Mistake], least: int = 1) -> Iterator[Mistake]:
@@ -143,7 +147,11 @@ def hidden(problem: Problem, mistakes: Sequence[Mistake], least: int = 1) -> Ite
     seen: list[tuple[str, Values]] = []
     key = attempt(problem) if least > 1 else {}  # a wrong step may yet land on the key's value
     for mistake in mistakes:
-        answers = attempt(problem, mistake)
+        try:
+            answers = attempt(problem, mistake)
+        except (ArithmeticError, LookupError, TypeError, ValueError):
+            yield mistake  # it cannot be made with these numbers; `check_kind` sees if it ever can
+            continue
         twin = any(answers == other and name != mistake.name for name, other in seen)
         if twin or sum(answers[n] != key.get(n) for n in breaks(problem, answers)) < least:
             yield mistake

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template, Undefined
 from markupsafe import Markup, escape
@@ -21,8 +21,12 @@ from perceptutor.solutions.exact import dot, sign
 from perceptutor.templates.documents import maths
 from perceptutor.templates.documents.maths import Typst, string
 from perceptutor.templates.documents.typeset import Html, printable, to_html, to_pdf
+from perceptutor.templates.figures.sketch import sketch_plot
 from perceptutor.templates.figures.svg import Drawing, draw, picture
 from perceptutor.templates.web import FOLDER, CompiledTemplates, macro, points, render
+
+if TYPE_CHECKING:
+    from perceptutor.problems.question.form import Part
 
 # As textbook.typ writes them.
 SLOT = re.compile(r'<(?:span|div) data-slot="(\d+)"></\w+>')
@@ -154,13 +158,14 @@ class Tools:
         from perceptutor.templates.documents.markup import Markup as Markdown
 
         problem = self.item.problem
-        options = {} if problem.kind.parts else problem.options
+        options = {} if problem.kind.question else problem.options
         return Markdown(options | problem.given, self.picture).typst(text)
 
     def _drawing(self, drawing: Drawing, size: float, live: bool = False) -> Typst:
         html = macro("figure")(drawing, size, self.number if live else None)
         image = (
-            f"std.image(bytes({string(drawing.svg)}), width: {size}cm, alt: {string(drawing.alt)})"
+            f"std.image(bytes({string(drawing.on_paper or drawing.svg)}), width: {size}cm, alt: "
+            f"{string(drawing.alt)})"
         )
         return self._slot(Slot(html, "", drawing, size), image)
 
@@ -173,13 +178,39 @@ class Tools:
             return Typst("--" if answer is None else f"${maths.maths(answer, asked.digits)}$")
         full = f"{self.number}.{name}"
         label = full if self.named else asked.symbol
+        if asked.form == "prose":
+            slot = Slot(macro("answer_box")(full, label, asked))
+            return Typst(f"#{self._slot(slot, 'ruled(5)', 'block-slot')};")
+        if asked.form == "sketch":
+            return self._sketch(full, name)
         free = None in asked.shape or asked.choices
         rows, columns = (1, 1) if free else (1, 1, *asked.shape)[-2:]
         width = 12 if None in asked.shape else 6 if free else 4 if asked.digits else 2.6
+        width = {"expression": 22, "upload": 12}.get(asked.form, width)
         paper = f"blank({rows}, {columns}, {width}em)"
         if not framed:
             paper = f"room({rows}, {(columns or 1) * width * 0.85:.1f}em)"
         return Typst("#" + self._slot(Slot(macro("answer_box")(full, label, asked)), paper) + ";")
+
+    def _sketch(self, full: str, name: str) -> Typst:
+        drawing = draw(sketch_plot(self.item.problem, name))
+        slot = Slot(
+            macro("sketch_box")(full, drawing), f'<span data-field="{full}"></span>', drawing, 8
+        )
+        image = f"std.image(bytes({string(drawing.svg)}), width: 8cm)"
+        return Typst(f"#centred({self._slot(slot, image)});")
+
+    def lettered(self, part: "Part") -> list[tuple[str, str]]:
+        """A part's choices as this sheet lists them."""
+        from perceptutor.problems.question import shown_order
+
+        texts = [part.options[place - 1].text for place in shown_order(self.item.problem, part)]
+        return list(zip(self.item.problem.fields[part.name].choices, texts, strict=True))
+
+    def shown_working(self, part: "Part") -> list[str]:
+        from perceptutor.templates.documents.shown_formulas import working
+
+        return list(working(self.item.problem, part))
 
     def place(self, file: str) -> Typst:
         """The file in which the student types."""
@@ -199,8 +230,7 @@ class Tools:
 def _part(item: Item, number: int, solved: bool, slots: list[Slot], named: bool) -> dict[str, Any]:
     problem, tools = item.problem, Tools(item, number, solved, slots, named)
     context = {"problem": problem, "book": problem.book, "solved": solved, "named": named}
-    context |= {"figure": tools.figure, "box": tools.box, "label": tools.label}
-    context |= {"place": tools.place, "starter": tools.starter, "markdown": tools.markdown}
+    context |= {name: getattr(tools, name) for name in dir(Tools) if not name.startswith("_")}
     module: Any = _template(problem.kind).make_module(context)
     part = {"item": item, "text": tools.markdown(item.text), "question": module.question()}
     named_there = [name for name in item.pictures if name in problem.kind.template]

@@ -17,6 +17,7 @@ from perceptutor.templates.documents.maths import Typst, string
 from perceptutor.templates.documents.tex import from_latex
 
 PLACEHOLDER = re.compile(r"\{\{ *(\w+) *\}\}")
+TALLEST = 4  # entries of a vector that is set as a column
 WRAPPED = {"strong": "strong", "em": "emph", "s": "strike"}
 # Code is matched first, so that brackets in it stay as they are.
 BRACKETED = re.compile(r"(?s)(`+).*?\1|(?<!\\)\\\((.{1,4000}?)\\\)|(?<!\\)\\\[(.{1,4000}?)\\\]")
@@ -40,7 +41,9 @@ def _tree(text: str) -> Node:
 
 def latex(value: Value) -> str:
     if isinstance(value, list):
-        rows = value if len(shape(value) or ()) == 2 else [value]
+        if len(shape(value) or ()) == 1 and len(value) > TALLEST:
+            return rf"\left({', '.join(map(latex, value))}\right)"
+        rows = value if len(shape(value) or ()) == 2 else [[x] for x in value]
         cells = r" \\ ".join(" & ".join(map(latex, row)) for row in rows)
         return rf"\begin{{bmatrix}} {cells} \end{{bmatrix}}"
     if isinstance(value, str | bool):
@@ -86,7 +89,7 @@ class Markup:
                 items = "".join(f"[{self._children(item, chr(10) * 2)}]" for item in node.children)
                 if node.type == "bullet_list":
                     return f"#list{items};"
-                return f'#enum(numbering: "1.", start: {int(node.attrs.get("start", 1))}){items};'
+                return f"#numbered({int(node.attrs.get('start', 1))}){items};"
             case "heading":
                 return f"#strong[{self._children(node)}];"
             case "blockquote":

@@ -97,6 +97,8 @@ def _plain(node: Element) -> str:
 def _token(tag: str, text: str) -> str:
     if re.match(r"\\[A-Za-z]", text):
         raise ValueError(f"{text} is not a command that is known here")
+    if text in ("|", "‖"):  # Typst would set a bar apart like a relation
+        return f'class("normal", \\u{{{ord(text):x}}})'
     if text == "&":
         return '""'
     if len(text) == 1:

@@ -95,3 +95,20 @@
   columns: (width,) * columns, rows: (1.65em,) * rows, stroke: 0.4pt + luma(110),
 ))
 #let room(rows, width) = box(width: width, height: rows * 1.25em)
+#let ruled(lines) = block(breakable: false, stack(..range(lines).map(_ => block(
+  width: 100%, height: 1.9em, stroke: (bottom: 0.4pt + luma(150)),
+))))
+
+#let choices(..listed) = either(
+  pad(left: 0.5em, grid(
+    columns: (auto, 1fr), column-gutter: 0.6em, row-gutter: 0.8em,
+    ..listed.pos().map(((letter, words)) => ([(#letter)], words)).flatten(),
+  )),
+  listed.pos().map(((letter, words)) => div("choice")[(#letter) #words]).join(),
+)
+
+// Our own lists are lettered. An instructor's keep their numbers.
+#let numbered(start, ..items) = either(
+  enum(tight: false, numbering: "1.", start: start, ..items),
+  html.elem("ol", attrs: (start: str(start)), items.pos().map(item => html.elem("li", item)).join()),
+)

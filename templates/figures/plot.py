@@ -47,6 +47,8 @@ class Frame:
 
 
 def _frame(plot: Plot) -> Frame:
+    if plot.limits:
+        return Frame(*plot.limits)
     spots = [point.at for point in plot.points] + [at for c in plot.curves for at in c.points]
     if plot.square:
         reach = max(abs(float(x)) for x in entries([plot.reach, 1, spots]))

@@ -1,5 +1,6 @@
 """Figures as SVG."""
 
+from base64 import b64decode
 from dataclasses import dataclass
 from functools import lru_cache, singledispatch
 
@@ -12,6 +13,7 @@ from perceptutor.templates.web import render
 class Drawing:
     svg: str
     alt: str
+    on_paper: str = ""  # where that differs
 
 
 @singledispatch
@@ -45,4 +47,8 @@ def picture(name: str, stored: str, alt: str) -> tuple[Drawing, float]:
 
     address, width, height = embedded(name, stored)
     svg = render("picture.svg", address=address, width=width, height=height, alt=alt or name)
-    return Drawing(svg, alt or name), round(min(width / 60, 13, 9 * width / height), 1)
+    # Typst finds no fonts for an SVG inside another, and runs nothing in any.
+    original = (
+        b64decode(stored).decode(errors="replace") if address.startswith("data:image/svg") else ""
+    )
+    return Drawing(svg, alt or name, original), round(min(width / 60, 13, 9 * width / height), 1)

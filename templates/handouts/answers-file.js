@@ -8,12 +8,19 @@ function nameOf(label) {
   return alike.length === 1 ? alike[0] : alike.find(name => spelling(name) === spelling(label));
 }
 
+const isWritten = name => ["prose", "sketch", "upload"].includes(boxes.get(name)?.dataset.form);
+
 // Each line as {label, name, value, comment, source}, joined with the lines that continue its value.
 function entriesOf(text) {
   const entries = [];
   for (const line of text.split(/\r\n|\r|\n/)) {
     const [, typed, comment] = line.match(/^([^#＃]*)[#＃]?(.*)$/s);
     const last = entries.at(-1), words = keyboardSigns(typed);
+    if (line.startsWith("|") && isWritten(last?.name)) {
+      last.value = `${last.value}${last.value && "\n"}${line.replace(/^\| ?/, "")}`;
+      last.source += `\n${line}`;
+      continue;
+    }
     const unfinished = last?.name && (!last.value || !splitOutside(last.value, /,/));
     if (last?.name && (words ? !/[\p{L}=:]/u.test(words.replace(/sqrt|np\.array|\de/g, "")) : unfinished && !comment)) {
       last.value = `${last.value}\n${words}`.trim();
@@ -37,7 +44,12 @@ const commented = text => text.replace(/^/gm, "# ");
 // Fills in the blank lines of answers.txt, or of a notebook's cell.
 function withAnswers(text) {
   const answers = readBoxes(document);
-  return text.replace(/^(\d\S+) = *(#.*)$/gm, (_, name, comment) => `${`${name} = ${answers[name] ?? ""}`.padEnd(30)}  ${comment}`);
+  return text.replace(/^(\d\S+) = *(#.*)$/gm, (_, name, comment) => {
+    const text = answers[name] ?? "";
+    // Behind bars, no line of prose can be taken for an answer or a comment.
+    const [beside, below] = isWritten(name) && text ? ["", `\n${text.replace(/^/gm, "| ").replaceAll('"""', '"')}`] : [text, ""];
+    return `${`${name} = ${beside}`.padEnd(30)}  ${comment}${below}`;
+  });
 }
 
 function fileText() {

@@ -6,7 +6,7 @@ const MOST_ROWS = 64;
 
 const inputsOf = box => [...box.querySelectorAll("input, select, textarea")];
 const boxesIn = root => [...root.querySelectorAll("[data-field]")];
-const entryOf = input => tidyEntry(input.value);
+const entryOf = input => (input.closest("[data-form]") ? input.value.trim() : tidyEntry(input.value));
 
 // [] for a number, [3] for a list, [2, 3] for a matrix. A 0 is a length that the student chooses.
 const shapeOf = box => box.dataset.shape?.split(" ").map(Number) ?? [];
@@ -62,6 +62,7 @@ function readBoxes(root) {
 // Why the grader might not read an input as the student means it, or "".
 function doubtAbout(box, input) {
   const entry = entryOf(input);
+  if (box.dataset.form) return doubtAboutForm(box, entry);
   if (!input.matches("input") || !usedGrid(box, one => one).flat().includes(input)) return "";
   if (!entry) return textOf(box) && "is only partly filled in, so none of it can be read.";
   if (entry.includes(",")) return `has a comma in “${entry}”. Type one number in each box, with a point for decimals.`;
@@ -81,6 +82,7 @@ function fillBox(box, text) {
   const [input] = inputsOf(box);
   if (!text) return setGrid(box, [[""]]);
   if (input.options) return [...input.options].some(option => option.value === text.toLowerCase()) && setGrid(box, [[text.toLowerCase()]]);
+  if (box.dataset.form === "prose") return setGrid(box, [[text]]);
   if (!shapeOf(box).length) return !text.includes("\n") && setGrid(box, [[text]]);
   const rows = shapedFor(box, rowsOf(text) ?? [[], []]);
   return Boolean(rows?.flat().length) && setGrid(box, rows.map(row => row.map(entry => (entry === BLANK ? "" : entry))));
@@ -111,7 +113,7 @@ function spread(input, text) {
 }
 
 document.addEventListener("paste", event => {
-  if (!event.target.matches?.("[data-field] input") || !spread(event.target, event.clipboardData.getData("text"))) return;
+  if (!event.target.matches?.("[data-field]:not([data-form]) input") || !spread(event.target, event.clipboardData.getData("text"))) return;
   event.preventDefault();
   event.target.dispatchEvent(new Event("input", { bubbles: true }));
 });

@@ -13,6 +13,7 @@ CARRIED = (
     "solutions.nested",
     "grader.compare",
     "grader.python.values",
+    "grader.python.results",
     "templates.handouts.trying",
 )
 

@@ -1,11 +1,17 @@
 """The files of one student's folder."""
 
+from collections.abc import Iterator
+from pathlib import Path
+
+from perceptutor.problems.lab import lab_of
 from perceptutor.problems.sheet import Sheet
 from perceptutor.templates.documents.document import Document, both_formats, document, web_page
 from perceptutor.templates.handouts.examples import pytest_file
 from perceptutor.templates.handouts.notebook import notebook
 from perceptutor.templates.handouts.outline import outline_line, tasks
 from perceptutor.templates.handouts.starters import answers_txt, homework_py
+
+LARGEST_DATA = 1_000_000  # bytes; a larger file is not copied for every student
 
 
 def handout(sheet: Sheet) -> dict[str, bytes]:
@@ -28,7 +34,16 @@ def _to_fill_in(sheet: Sheet, typeset: Document) -> dict[str, bytes]:
     if sheet.coded:
         texts["homework.py"] = homework_py(sheet)
         texts["test_homework.py"] = pytest_file(tasks(sheet), outline)
-    return {name: text.encode() for name, text in texts.items()}
+    return {name: text.encode() for name, text in texts.items()} | dict(_for_labs(sheet))
+
+
+def _for_labs(sheet: Sheet) -> Iterator[tuple[str, bytes]]:
+    for problem in sheet.coded:
+        if lab := lab_of(problem):
+            yield Path(problem["cases"]).name, f"{lab.cases}\n".encode()
+            for name in problem["data"]:
+                if (lab.folder / name).stat().st_size <= LARGEST_DATA:
+                    yield name, (lab.folder / name).read_bytes()
 
 
 def solution(sheet: Sheet) -> dict[str, bytes]:

@@ -62,7 +62,8 @@ def _work(number: int, problem: Problem, head: list[str]) -> Iterator[Cell]:
     if problem.fields:
         lines = "\n".join([*head, *answer_lines(number, problem)])
         inert = lines.replace("\\", "").replace('"""', '"')  # in an instructor's descriptions
-        yield _code(f'answers = """\n{inert}\n"""')
+        raw = "r" if problem.kind.question else ""  # prose and expressions may hold LaTeX
+        yield _code(f'answers = {raw}"""\n{inert}\n"""')
     if problem.kind.function:
         function = function_of(problem)
         yield _code(function.starter(problem.book).rstrip())

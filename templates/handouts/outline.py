@@ -1,7 +1,8 @@
 """What a handout says of its sheet, so that `check` can do without the assignment.
 
 It holds the fields' names and forms, the public examples and the limits: no key, no graded case,
-and no code. It is one line, which sheet.html, homework.ipynb and test_homework.py each carry.
+and no code but a lab's cases. It is one line, which sheet.html, homework.ipynb and
+test_homework.py each carry.
 """
 
 import json
@@ -13,6 +14,7 @@ from typing import Any, TypeAlias
 from perceptutor.problems.engine import catalogue
 from perceptutor.problems.function import cases, floats, function_of
 from perceptutor.problems.kind import Field, Problem
+from perceptutor.problems.lab import lab_of
 from perceptutor.problems.sheet import Sheet
 from perceptutor.solutions.notation import read_value, show
 
@@ -34,6 +36,18 @@ class Outline:
 
 @lru_cache(maxsize=64)  # the whole class shares its examples
 def task(problem: Problem, time_limit: float) -> Task:
+    if lab := lab_of(problem):
+        from perceptutor.grader import labs
+
+        return {
+            "name": lab.name,
+            "cases": lab.cases,
+            "data": list(problem["data"]),
+            "tolerance": float(problem["tolerance"]),
+            "forbid": list(problem["forbid"]),
+            "patience": 1 + 2 * float(problem["time_limit"]),
+            "examples": labs.examples(problem, lab),
+        }
     function = function_of(problem)
     examples = [
         {
@@ -70,16 +84,18 @@ def outline_line(sheet: Sheet) -> str:
 
 def _form(field: Field) -> list[Any]:
     form = [field.shape, field.about, field.choices, field.optional, field.spellings, field.step]
-    return form if field.before is None else [*form, show(field.before)]
+    before = None if field.before is None else show(field.before)
+    return [*form, before, field.form, field.variables]
 
 
 def _field(name: str, form: list[Any]) -> Field:
-    """Handouts that have gone out may lack the last two parts."""
-    padded: list[Any] = [*form, None, None]
-    shape, about, choices, optional, spellings, step, before = padded[:7]
+    """Handouts that have gone out may lack the last few parts."""
+    padded: list[Any] = [*form, None, None, None, None]
+    shape, about, choices, optional, spellings, step, before, sort, variables = padded[:9]
     return Field(
         name, tuple(shape), about, tuple(choices), optional=optional, step=step,
-        spellings=spellings, before=before and read_value(before),
+        spellings=spellings, before=before and read_value(before), form=sort or "",
+        variables=tuple(variables or ()),
     )  # fmt: skip
 
 

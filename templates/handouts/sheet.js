@@ -73,6 +73,7 @@ function askToSave() {
 // The browser's own copy. It lasts as long as the tab, unless the student says that the computer is theirs.
 
 function refresh() {
+  showForms(document);
   const needed = [...boxes].filter(([name, box]) => textOf(box) || !optional.split(" ").includes(name));
   const filled = needed.filter(([, box]) => textOf(box) && !inputsOf(box).some(input => doubtAbout(box, input)));
   byId("count").textContent = `${filled.length} of ${needed.length} filled in`;

@@ -8,6 +8,14 @@ from perceptutor.problems.sheet import Sheet
 from perceptutor.solutions.notation import show
 from perceptutor.words import counted
 
+FORMS = {
+    "several": "every right letter, or none",
+    "order": "all the letters, in order",
+    "expression": "an expression in {}",
+    "prose": "write on the lines below this one",
+    "sketch": "draw it in sheet.html, or hand in a picture and type its name",
+    "upload": "hand in a file, and type its name",
+}
 HOW_TO_TYPE = [
     "# Type each answer after its = sign. Anything after a # is ignored.",
     "# A number: -2 or 0.5 or 1/3.  A list: [2, -1].  A matrix, row by row: [[2, -1], [0, 3]].",
@@ -16,6 +24,8 @@ HOW_TO_TYPE = [
 
 def describe(field: Field) -> str:
     match field.shape:
+        case _ if field.form:
+            form = FORMS[field.form].format(", ".join(field.variables))
         case _ if field.choices:
             form = " or ".join(field.choices)
         case ():
@@ -26,7 +36,9 @@ def describe(field: Field) -> str:
             form = f"a {rows} by {columns} matrix"
         case _:
             form = "a matrix"
-    if field.digits:
+    if field.digits == 0:
+        form += ", to the nearest whole number"
+    elif field.digits:
         form += f", to {counted(field.digits, 'decimal place')}"
     if field.optional:
         form += " (leave it blank if it does not apply)"
@@ -43,6 +55,8 @@ def answer_lines(number: int, problem: Problem, answers: Values | None = None) -
         previous = field
         if answers is None:
             yield f"{number}.{name} = ".ljust(32) + f"# {describe(field)}"
+            if field.form == "prose":
+                yield ""
         elif name in answers:
             yield f"{number}.{name} = {show(answers[name], field.digits)}"
 

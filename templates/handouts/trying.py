@@ -9,7 +9,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from perceptutor.grader.compare import complaint
-from perceptutor.grader.python.values import Unusable, argument, plain
+from perceptutor.grader.python.results import CASES_FILE, mismatch, run_case, unpacked
+from perceptutor.grader.python.values import Unusable, argument, as_source, plain
 
 NOT_JUDGED = "It ran, but many results are right here, and this cannot tell whether yours is one."
 
@@ -22,7 +23,11 @@ def try_example(
         return f"There is no function named {task['name']}. Keep the name that the starter has."
     try:
         with tempfile.TemporaryDirectory() as folder, stopped_after(task["patience"]):
-            returned = plain(function(*(argument(a, folder) for a in example["arguments"])))
+            if "cases" in task:
+                case, seed = example["arguments"]
+                returned = run_case(task["cases"], case, function, seed)
+            else:
+                returned = plain(function(*(argument(a, folder) for a in example["arguments"])))
     except NotImplementedError:
         return report(task, example, "Replace the line raise NotImplementedError with your code.")
     except Unusable as what:
@@ -34,14 +39,25 @@ def try_example(
 
 
 def fault_in(returned: Any, task: dict[str, Any], example: dict[str, Any]) -> str:
+    if "cases" in task:
+        wrong = mismatch(unpacked(returned), unpacked(example["expected"]), task["tolerance"])
+        return " ".join(wrong or ())
     fault = complaint(returned, example["expected"], task["returns"])
     return NOT_JUDGED if fault and not task["unique"] and returned is not None else fault
 
 
 def report(task: dict[str, Any], example: dict[str, Any], fault: str, returned: Any = None) -> str:
     """The fault, with a call that the student can paste."""
+    lines = [f'{task["name"]} fails the example "{example["title"]}".', fault]
+    if "cases" in task:
+        return "\n".join(
+            [
+                *lines,
+                "The case is {} in the file of cases, with seed {}.".format(*example["arguments"]),
+            ]
+        )
     names = task["parameters"]
-    lines = [f'{task["name"]} fails the example "{example["title"]}".', fault, "The call:"]
+    lines.append("The call:")
     lines += [f"    {n} = {as_source(a)}" for n, a in zip(names, example["arguments"], strict=True)]
     lines.append(f"    {task['name']}({', '.join(names)})")
     if returned is not None:
@@ -59,7 +75,7 @@ def in_words(error: BaseException) -> str:
 
 
 def _their_file(frames: traceback.StackSummary) -> str:
-    others = (f.filename for f in frames if f.filename != frames[0].filename)
+    others = (f.filename for f in frames if f.filename not in (frames[0].filename, CASES_FILE))
     return next((name for name in others if not name.startswith("<")), "")
 
 
@@ -83,16 +99,6 @@ def stopped_after(seconds: float) -> Iterator[None]:
         raise endless.with_traceback(error.__traceback__) from None
     finally:
         timer.cancel()
-
-
-def as_source(given: Any) -> str:
-    if isinstance(given, list):
-        return f"np.array({given}, dtype=float)"
-    if not isinstance(given, dict):
-        return repr(given)
-    if "list" in given:
-        return f"[{', '.join(map(as_source, given['list']))}]"
-    return f'"example.txt"  # a file that holds {given["file"]!r}'
 
 
 def _named(value: Any, names: list[str]) -> list[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+from perceptutor.grader.python.values import as_source
 from perceptutor.grader.result import Result, Score, Status
 from perceptutor.grader.submission import Marked
 from perceptutor.grader.verdict import FailedCall, Mark, Verdict
@@ -13,7 +14,6 @@ from perceptutor.problems.kind import Problem
 from perceptutor.problems.sheet import Sheet
 from perceptutor.solutions.exact import Value, each
 from perceptutor.templates.figures.svg import draw
-from perceptutor.templates.handouts.trying import as_source
 from perceptutor.templates.web import render
 
 LONGEST_SHOWN = 400  # characters of what a function returned
@@ -68,6 +68,7 @@ def verdict_html(problem: Problem, verdict: Verdict, hints: bool, points: float 
         verdict=verdict,
         hints=hints,
         points=points,
+        by_parts=bool(problem.kind.question),
         rows=[list(row) for _, row in groupby(table, lambda cell: cell.field.step)],
         singles=[cell for cell in verdict.cells if not cell.field.step],
         first=next((c for c in verdict.cells if c.mark is Mark.WRONG and not c.field.chosen), None),

@@ -13,7 +13,7 @@ from importlib import metadata
 from pathlib import Path
 
 import pytest
-from course import DESIGN, TRACE, Course, answers_text, lacking
+from course import DESIGN, TRACE, Course, answers_text, lacking, run
 from gradebooks import save, unzipped
 
 from perceptutor.exports import autograder, targets
@@ -272,3 +272,18 @@ def test_own_kinds_variants_a_manual_problem_and_no_deadline(tmp_path):
     wrong = {"answers.txt": re.sub(r"1\.n2 = .*", "1.n2 = 77", answers)}
     results = graded(unpack(course, root), wrong, user("zoe"), due_date=ON_TIME)
     assert 0 < results["score"] < 10 and "77" in seen(results) and "key:" not in seen(results)
+
+
+def test_questions_and_labs(tmp_path):
+    run("init", tmp_path / "hw", "--topic", "labs")
+    course = Course(tmp_path / "hw")
+    question = '[[problem]]\nkind = "question"\nvariables = ["x"]\nanswer = "diff(x^3, x)"\n'
+    course.write("assignment.toml", course.read("assignment.toml") + question)
+    course.write("roster.csv", "id,email\nann,ann@example.edu\n")
+    course.run("generate")
+    course.run("solutions")
+    files = {
+        "homework.py": course.read("solutions/ann/homework.py"),
+        "answers.txt": "3.answer = 3x²",
+    }
+    assert graded(unpack(course, tmp_path / "root"), files, user("ann"))["score"] == 30

@@ -10,6 +10,7 @@ from course import Course, answers_text, run
 
 from perceptutor.commands import kinds
 from perceptutor.course.settings import EVERY_PROBLEM, TOP
+from perceptutor.solutions.formulas.vocabulary import FUNCTIONS
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -67,12 +68,17 @@ def test_an_instructors_own_kinds(tmp_path):
     course.run("generate")
     course.run("solutions")
     course.run("grade", course.folder / "solutions")
-    assert {result["score"] for result in course.results().values()} == {20}
+    assert {result["score"] for result in course.results().values()} == {40}
 
-    P = [[int(x) for x in p] for p in course.sheets()["s0"]["problems"][0]["given"]["inputs"]]
-    sums = [f"1.W{k} = {[sum(column) for column in zip(*P[:k], strict=True)]}" for k in (1, 2, 3)]
+    P = [[int(x) for x in p] for p in course.sheets()["s0"]["problems"][2]["given"]["inputs"]]
+    sums = [f"3.W{k} = {[sum(column) for column in zip(*P[:k], strict=True)]}" for k in (1, 2, 3)]
     course.hand_in("s0", {"answers.txt": "\n".join(sums)})
-    assert course.grade()["s0"]["problems"][0]["mistakes"] == ["target-left-out"]
+    assert course.grade()["s0"]["problems"][2]["mistakes"] == ["target-left-out"]
+
+
+def test_every_function_of_a_formula_is_in_the_manual():
+    listed = re.findall(r"`(\w+)", (ROOT / "docs/formulas.md").read_text())
+    assert FUNCTIONS.keys() <= {*listed}
 
 
 def test_the_catalogue_is_current():

@@ -82,7 +82,7 @@ def test_each_preset_shows_what_it_says():
 
 @pytest.mark.parametrize("textbook", TEXTBOOKS)
 def test_every_textbook_and_rule_draws_even_at_the_limits(client, textbook):
-    crowd = [[15 - q, 15 * (-1) ** q, q % 3 == 0] for q in range(24)]
+    crowd = [[15 - q, 15 * (-1) ** q, int(q % 3 == 0)] for q in range(24)]
     for rule in learning.RULES:
         values = scene(textbook=textbook, rule=rule, reach=15, rate=10)
         for changes in ({"points": crowd}, {"points": []}, {"w": [0, 0], "steps": 0}):

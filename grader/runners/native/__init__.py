@@ -2,11 +2,13 @@
 
 import shutil
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from perceptutor.grader.python.values import LONGEST_LINE, LONGEST_RESULT
 from perceptutor.grader.reading.code_files import Code
-from perceptutor.grader.runners import Calls, Limits, Run, SandboxFault
+from perceptutor.grader.runners import Calls, Cases, Limits, Run, SandboxFault
 from perceptutor.grader.runners.native.inside.scratch import CANNOT_CONFINE, LARGEST_FILE
 from perceptutor.grader.runners.native.launch import Template
 from perceptutor.grader.runners.native.probe import probe, unconfined
@@ -27,10 +29,15 @@ class Native:
     def close(self) -> None:
         self.template.close()
 
-    def child(self, job: dict[str, Any], code: Code) -> tuple[Report, str, str]:
+    def child(
+        self, job: dict[str, Any], code: Code, cases: Cases | None
+    ) -> tuple[Report, str, str]:
         template = self.template
-        report = Report(template.report, job["calls"])
-        watch = Watch(report, self.limits, template.scratch)
+        report = Report(template.report, job["calls"], LONGEST_RESULT if cases else LONGEST_LINE)
+        limits = replace(self.limits, cpu_seconds=cases.cpu_seconds) if cases else self.limits
+        watch = Watch(report, limits, template.scratch)
+        for name, path in cases.data.items() if cases else ():
+            template.lend(name, path)
         status = template.run(job, watch.should_stop)
         report.catch_up()
         if not report.unfinished():

@@ -83,7 +83,7 @@ def macos_profile(private: Sequence[Path]) -> str:
         (allow file-read* file-map-executable
             {rule("subpath", [*readable(private), *python, *framework, *ours])}
             {rule("literal", ["/", str(here.parents[2]), *listable(private)])})
-        (allow file-read* (literal (param "JOB")))
+        (allow file-read* (literal (param "JOB")) (subpath (param "DATA")))
         (allow file-write-data (literal (param "REPORT")))
         (allow file-read* file-write* (subpath (param "SCRATCH")) (literal "/dev/null"))
     """

@@ -4,10 +4,12 @@ import contextlib
 import json
 import marshal
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -73,6 +75,21 @@ class Template:
             raise
         self.scratch = os.path.join(self.folder, "scratch")
         self.report = os.path.join(self.folder, "report")
+
+    def lend(self, name: str, original: Path) -> None:
+        """Shows the next child a file in its own folder. It is copied once, and only read."""
+        copy, link = (
+            Path(self.folder, "data", sha256(bytes(original)).hexdigest()),
+            Path(self.scratch, name),
+        )
+        if not copy.exists():
+            shutil.copyfile(original, copy)
+            copy.chmod(0o644)
+        link.parent.mkdir(parents=True, exist_ok=True)
+        if os.name == "nt":  # links need a privilege there
+            shutil.copyfile(copy, link)
+        else:
+            link.symlink_to(copy)
 
     def run(self, job: dict[str, Any], should_stop: Callable[[int], bool]) -> int:
         """Runs one child and gives its exit status. While it lasts, asks at every tick."""

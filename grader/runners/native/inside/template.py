@@ -54,6 +54,8 @@ def _serve(settings: Settings) -> None:
     folder = settings["folder"]
     home = settings["scratch"] = os.path.join(folder, "scratch")
     os.mkdir(home, 0o700)
+    os.mkdir(data := os.path.join(folder, "data"), 0o755)  # a lab's files
+    settings["readable"].append(data)
     if user := settings["user"]:
         try:
             os.chown(home, user, user)
@@ -136,7 +138,7 @@ class Spawned:
 
         command = [*settings["command"], "child"]
         if settings["profile"] and os.path.exists("/usr/bin/sandbox-exec"):
-            places = ("job", "report", "scratch")
+            places = ("job", "report", "scratch", "data")
             names = [f"-D{name.upper()}={settings['folder']}/{name}" for name in places]
             command = ["/usr/bin/sandbox-exec", *names, "-p", settings["profile"], *command]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)

@@ -1,0 +1,44 @@
+"""Reads a question from its [[problem]], or from a file that several assignments can share."""
+
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from perceptutor.course.toml_files import placed_in, read_toml
+from perceptutor.problems.engine.posing import BadSetting
+from perceptutor.problems.kind import Kind
+from perceptutor.problems.question import question_kind
+from perceptutor.problems.question.form import QUESTION_KEYS, Question, read_question
+from perceptutor.solutions.formulas import Unworkable
+
+KEYS = ("file", *QUESTION_KEYS)
+
+
+def _kind(table: dict[str, Any]) -> Kind:
+    try:
+        return question_kind(read_question(table))
+    except Unworkable as error:
+        raise BadSetting("kind", str(error), error.formula) from None
+
+
+def kind_from(folder: Path, table: dict[str, Any]) -> tuple[Kind, list[Path]]:
+    own = {key: value for key, value in table.items() if key in QUESTION_KEYS}
+    if "file" not in table:
+        return _kind(own), []
+    path = folder / str(table["file"])
+    if not path.is_file() or not path.resolve().is_relative_to(folder.resolve()):
+        raise BadSetting("file", f"there is no file {table['file']} in {folder}. Put it there.")
+    for key in own.keys() - {"title", "text"}:
+        raise BadSetting(key, f"{key} cannot stand beside file. Move it into {path.name}.")
+    text, shared = read_toml(path)
+    with placed_in(path, text):
+        return _kind({key: value for key, value in shared.items() if key != "kind"}), [path]
+
+
+def stored_question(stored: str) -> Question:
+    return msgspec.json.decode(stored, type=Question)
+
+
+def stored_kind(stored: str) -> Kind:
+    return question_kind(stored_question(stored))

@@ -1,0 +1,179 @@
+"""An instructor's question, as an ordinary kind. Its formulas are its `work`."""
+
+from collections.abc import Iterator
+from functools import partial
+from random import Random
+from string import ascii_lowercase as LETTERS
+from typing import Any
+
+import msgspec
+import sympy
+
+from perceptutor.errors import Unsolvable
+from perceptutor.problems.engine.posing import BadSetting
+from perceptutor.problems.kind import Kind, Mistake, Option, Problem, Values, writer
+from perceptutor.problems.question.form import Part, Question
+from perceptutor.solutions.exact import Value, each, entries, exact, shape
+from perceptutor.solutions.formulas import Scope, Unworkable, variable
+from perceptutor.solutions.formulas.arithmetic import integer, number, truth
+from perceptutor.solutions.formulas.expressions import readings, written
+from perceptutor.solutions.formulas.vocabulary import random_functions
+from perceptutor.solutions.rule import Write
+from perceptutor.solutions.textbooks import TEXTBOOKS
+
+TRIES = 2000  # at numbers that meet `require`
+ENOUGH = 25  # of those, among which the mistakes may show
+PLACES = 4  # for an answer that is not a fraction
+
+
+def question_kind(question: Question) -> Kind:
+    """Raises BadSetting unless a sheet can be drawn from it."""
+    kind = Kind(
+        "question",
+        question.title or "Question",
+        "A question of your own.",
+        options={"question": Option(msgspec.json.encode(question).decode(), "", wording=True)},
+        candidates=partial(_candidates, question),
+        tries=ENOUGH if question.random else 1,
+        work=partial(_work, question),
+        mistakes=[
+            Mistake(wrong.name, wrong.say, wrong.hint, {part.name: wrong.answer})
+            for part in question.parts
+            for wrong in part.mistakes
+        ],
+        question=question,
+    )
+    try:
+        next(_candidates(question, Problem(kind, TEXTBOOKS["hagan"], {}), Random(0)))
+    except Unsolvable as error:
+        cause = error.__cause__
+        raise BadSetting("require", str(error), getattr(cause, "formula", "")) from None
+    return kind
+
+
+def _candidates(question: Question, problem: Problem, rng: Random) -> Iterator[Values]:
+    failure, misses = Unworkable("", ""), 0
+    while misses < (TRIES if question.random else 1):
+        try:
+            drawn = _numbers(question, rng)
+            scope = _work(question, problem.having(drawn), writer(lambda name, value: value))
+            for formula in (*question.require, *(p.check for p in question.parts if p.check)):
+                if not holds(scope, formula):
+                    raise Unworkable(formula, "it is false for every draw that was tried")
+        except Unworkable as error:
+            failure, misses = error, misses + 1
+        else:
+            misses = 0
+            yield drawn
+    raise Unsolvable(str(failure)) from failure
+
+
+def holds(scope: Scope, condition: str) -> bool:
+    """A list of conditions holds if each does."""
+    try:
+        return all(map(truth, entries(scope.work_out(condition))))
+    except TypeError as error:
+        raise Unworkable(condition, str(error)) from None
+
+
+def _numbers(question: Question, rng: Random) -> Values:
+    drawn: Values = {}
+    chance, definitions = random_functions(rng), question.definitions()
+    for name, formula in question.draw.items():
+        value = Scope(drawn | chance, definitions).work_out(formula)
+        drawn[name] = each(lambda x: x if isinstance(x, str) else number(x), value)
+        if not all(isinstance(x, str) or x.is_Rational for x in entries(drawn[name])):
+            raise Unworkable(
+                formula, "a drawn number must be a fraction. Round it, or move it to let"
+            )
+    for part in question.parts:
+        if part.options and part.shuffle:
+            listed = order = list(range(1, len(part.options) + 1))
+            # Two things that are never in the right order would always be in the wrong one.
+            while order is listed or (order == listed and len(part.order) > 2):
+                order = rng.sample(listed, len(listed))
+            drawn[f"{part.name}.order"] = exact(order)
+    return drawn
+
+
+def shown_order(problem: Problem, part: Part) -> list[int]:
+    """For each letter on this sheet, its choice's place in the instructor's list, from 1."""
+    listed = problem.given.get(f"{part.name}.order", range(1, len(part.options) + 1))
+    return [int(place) for place in listed]
+
+
+def scope_of(question: Question, problem: Problem) -> Scope:
+    variables = {name: variable(name) for name in question.variables}
+    return Scope(problem.given | variables, question.definitions())
+
+
+def _work(question: Question, problem: Problem, write: Write, /, **swap: str) -> Scope:
+    scope = scope_of(question, problem)
+    for part in question.parts:
+        if part.rubric:
+            write(part.name, None, "", form=part.form)
+            continue
+        formula = swap.get(part.name, part.answer) or f"range(1, {len(part.order) + 1})"
+        try:
+            value = _answer(problem, part, scope.work_out(formula), write, scope)
+        except Unworkable:
+            raise
+        except (TypeError, ValueError) as error:
+            raise Unworkable(formula, str(error)) from None
+        scope = Scope({**scope.values, part.name: value}, scope.definitions)
+    return scope
+
+
+def _answer(problem: Problem, part: Part, value: Value, write: Write, scope: Scope) -> Value:
+    """Writes a value as a student would, and gives back what they wrote as a formula's value."""
+    put = partial(write, part.name)
+    if part.options:
+        return _chosen(part, shown_order(problem, part), value, put)
+    if isinstance(value, bool):
+        return put(str(value).lower(), "", choices=("true", "false")) == "true"
+    value = each(number, value)
+    if stray := {str(s) for x in entries(value) for s in x.free_symbols} - {*part.variables}:
+        raise ValueError(f"it depends on {min(stray)}. List that under this part's variables")
+    if part.variables:
+        typed = put(text := written(value), "", form="expression", variables=part.variables)
+        return value if typed == text else scope.work_out(readings(typed, part.variables)[0])
+    if len(shape(value) or ()) > 2 or 0 in (shape(value) or ()):
+        raise ValueError("an answer is a number, a list or a matrix, and is not empty")
+    is_fraction = all(x.is_Rational and x.q < 10**12 for x in entries(value))
+    digits = part.digits if part.digits is not None or is_fraction else PLACES
+    return put(value, "", digits=digits)
+
+
+def _chosen(part: Part, order: list[int], value: Value, put: Any) -> Value:
+    letters = tuple(LETTERS[: len(order)])
+    if isinstance(value, list) and value and all(isinstance(x, bool) for x in value):
+        if len(value) != len(order):
+            raise ValueError(f"it must say true or false for each of {len(order)} choices")
+        value = [place for place, is_right in enumerate(value, 1) if is_right]
+    if any(isinstance(x, bool | str) or x not in order for x in entries(value)):
+        raise ValueError(f"it must give a choice's place in the list, from 1 to {len(order)}")
+    picked = [letters[order.index(integer(x))] for x in entries(value)]
+    if part.order:
+        if sorted(picked) != list(letters):
+            raise ValueError("it must give the place of every item once")
+        typed = put(", ".join(picked), "", choices=letters, form="order")
+    elif isinstance(value, list):
+        typed = put(", ".join(sorted({*picked})) or "none", "", choices=letters, form="several")
+    else:
+        return sympy.Integer(order[letters.index(put(picked[0], "", choices=letters))])
+    places = [order[letters.index(letter)] for letter in letters_in(typed)]
+    return exact(places if part.order else sorted(places))
+
+
+def letters_in(answer: str) -> list[str]:
+    return [] if answer == "none" else answer.split(", ")
+
+
+def has_shared_key(question: Question) -> bool:
+    """Whether some part has the same right answer for everyone, however it is lettered."""
+    scope = Scope({}, question.definitions())
+    marked = (part for part in question.parts if not part.rubric)
+    return (
+        any(not (part.check or scope.depends(part.name, question.random)) for part in marked)
+        or not question.random
+    )

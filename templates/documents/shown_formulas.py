@@ -1,0 +1,134 @@
+"""An instructor's formula as LaTeX, with its names or with a student's numbers in their place."""
+
+import ast
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+import sympy
+
+from perceptutor.problems.kind import Problem
+from perceptutor.problems.question.form import Part
+from perceptutor.solutions.exact import Value, each, entries, rounded
+from perceptutor.solutions.formulas import Scope, names_in, parse, variable
+from perceptutor.templates.documents.markup import latex
+
+SUM, PRODUCT, POWER, ATOM = range(4)  # how tightly each binds
+CALLS = {
+    "sigmoid": r"\sigma\left(%s\right)", "sqrt": r"\sqrt{%s}", "abs": r"\left|%s\right|",
+    "norm": r"\left\|%s\right\|", "floor": r"\lfloor %s\rfloor", "ceil": r"\lceil %s\rceil",
+}  # fmt: skip
+MOST_SHOWN = 20  # numbers put into one line; more would leave the page
+
+
+class _TooInvolved(Exception):
+    """Loops and conditions read no better as mathematics."""
+
+
+def symbol(name: str) -> str:
+    return (
+        str(sympy.latex(sympy.Symbol(name)))
+        if len(re.sub(r"_.*|\d", "", name)) == 1 or name in GREEK
+        else rf"\text{{{name.replace('_', ' ')}}}"
+    )
+
+
+GREEK = ("alpha", "beta", "gamma", "delta", "epsilon", "eta", "theta", "mu", "rho", "sigma", "tau")
+
+
+def _shown(value: Value) -> str:
+    return latex(each(lambda x: rounded(x, 4) if getattr(x, "is_Float", False) else x, value))
+
+
+def _bound(node: ast.expr, values: dict[str, Value], least: int) -> str:
+    text, binds = _latex(node, values)
+    return text if binds >= least else rf"\left({text}\right)"
+
+
+def _latex(node: ast.expr, values: dict[str, Value]) -> tuple[str, int]:
+    def side(inner: ast.expr, least: int = SUM) -> str:
+        return _bound(inner, values, least)
+
+    match node:
+        case ast.Constant(int() | float() as constant):
+            return str(constant), ATOM
+        case ast.Name(name) if name in values:
+            text = _shown(values[name])
+            is_whole = isinstance(values[name], list) or re.fullmatch(r"[\d.]+", text)
+            return text, ATOM if is_whole else PRODUCT if text.startswith(r"\frac") and getattr(
+                values[name], "is_Rational", False
+            ) else SUM
+        case ast.Name(name):
+            return symbol(name), ATOM
+        case ast.Subscript(ast.Name(name)) if name in values:
+            return _latex(ast.Name("_"), {"_": Scope(values).value(node)})
+        case ast.Subscript(whole, ast.Constant(int(index))) if index >= 0:
+            return f"{{{side(whole, ATOM)}}}_{{{index + 1}}}", ATOM  # mathematics counts from 1
+        case ast.List(items):
+            rows = [item.elts if isinstance(item, ast.List) else [item] for item in items]
+            cells = r" \\ ".join(" & ".join(map(side, row)) for row in rows)
+            return rf"\begin{{bmatrix}}{cells}\end{{bmatrix}}", ATOM
+        case ast.UnaryOp(ast.USub(), operand):
+            return f"-{side(operand, PRODUCT)}", SUM
+        case ast.BinOp(left, ast.Add() | ast.Sub() as sign, right):
+            return (
+                f"{side(left)} {'+' if isinstance(sign, ast.Add) else '-'} {side(right, PRODUCT)}",
+                SUM,
+            )
+        case ast.BinOp(left, ast.Mult() | ast.MatMult(), right) | ast.Call(
+            ast.Name("dot"), [left, right]
+        ):
+            return rf"{side(left, PRODUCT)} \cdot {side(right, PRODUCT)}", PRODUCT
+        case ast.BinOp(left, ast.Div(), right):
+            return rf"\frac{{{side(left)}}}{{{side(right)}}}", PRODUCT
+        case ast.BinOp(left, ast.Pow(), right):
+            return f"{{{side(left, ATOM)}}}^{{{side(right)}}}", POWER
+        case ast.Attribute(matrix, "T") | ast.Call(ast.Name("transpose"), [matrix]):
+            return rf"{{{side(matrix, ATOM)}}}^\top", POWER
+        case ast.Call(ast.Name("diff"), [expression, ast.Name(name)]) if not values:
+            return (
+                rf"\frac{{\partial}}{{\partial {symbol(name)}}} {side(expression, POWER)}",
+                PRODUCT,
+            )
+        case ast.Call(ast.Name(name), [argument], []) if name in CALLS:
+            return CALLS[name] % side(argument), ATOM
+        case ast.Call(ast.Name(name), arguments, []) if name not in ("diff", "at", "iterate"):
+            return rf"{symbol(name)}\left({', '.join(map(side, arguments))}\right)", ATOM
+    raise _TooInvolved
+
+
+def _line(name: str, formula: str, result: Value, scope: Scope) -> str:
+    values = {}
+    for used in names_in(formula):
+        with suppress(ValueError):  # a function has no value to show
+            values[used] = scope.work_out(used)
+    values = {n: v for n, v in values.items() if n in scope.values or n in scope.definitions}
+    values = {n: v for n, v in values.items() if v != variable(n)}
+    if sum(len([*entries(value)]) for value in values.values()) > MOST_SHOWN:
+        values = {}
+    sides = [symbol(name)] if name != "answer" else []
+    for known in ({}, values):
+        with suppress(_TooInvolved, KeyError):
+            sides.append(_latex(parse(formula), known)[0])
+    is_rounded = any(getattr(x, "is_Float", False) for x in entries(result))
+    *before, last = dict.fromkeys([*sides, _shown(result)])
+    return (
+        f"${' = '.join(before)} {chr(92) + 'approx' if is_rounded else '='} {last}$"
+        if before
+        else f"${last}$"
+    )
+
+
+def working(problem: Problem, part: Part) -> Iterator[str]:
+    """Lines of Markdown: each helper that this part is the first to use, then its own formula."""
+    question, scope = problem.kind.question, problem.key.steps
+    assert question
+    if part.options or part.rubric or isinstance(scope.values[part.name], bool):
+        return
+    earlier = [one.name for one in question.parts[: question.parts.index(part)]]
+    for name in question.let:
+        is_new = name in scope.definitions and not any(scope.depends(e, [name]) for e in earlier)
+        if is_new and scope.depends(part.name, [name]):
+            with suppress(ValueError):
+                yield _line(name, question.let[name], scope.work_out(name), scope)
+    yield _line(part.name, part.answer, scope.values[part.name], scope)
