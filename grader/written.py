@@ -98,7 +98,7 @@ def _mark(problem: Problem, typed: Mapping[str, Typed], answers: Values) -> Verd
         parts.append(credit.for_working([c.mark for c in working], len(named), idle, 1 - weight))
     parts = [part for part in parts if part.weight]
 
-    notes = list(judgement.notes)
+    notes = [Note(problem.spelt(n.text), problem.spelt(n.hint)) for n in judgement.notes]
     if wrong:
         notes.append(_first_error(wrong[0], working))
     if any(cell.mark is Mark.ROUGH for cell in working):
@@ -211,7 +211,7 @@ def _right_elsewhere(problem: Problem, answers: Values) -> Mistake | None:
 
 def _first_error(cell: Cell, working: list[Cell]) -> Note:
     field = cell.field
-    symbol = field.symbol.removesuffix(str(field.step))
+    symbol = field.symbol.removesuffix(str(field.step)).strip()
     place = f"Your first error is in “{symbol}”"
     if field.step:
         place += f" at step {field.step}"

@@ -98,3 +98,32 @@ class DelayLine:
     adapts: bool  # the output is taken from a target, and the error goes back to the weights
     source: str  # what the input is, in a word or two
     target: str
+
+
+@dataclass(frozen=True)
+class Node:
+    name: str
+    label: str  # inside it; "p_1" has a subscript
+    column: int
+    above: str = ""
+    below: str = ""
+
+
+@dataclass(frozen=True)
+class Arrow:
+    start: str
+    end: str
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Nodes in columns, with arrows from left to right."""
+
+    nodes: Sequence[Node]
+    arrows: Sequence[Arrow]
+
+    @property
+    def width(self) -> float:
+        """A good one, in cm."""
+        return min(3 * (1 + max(node.column for node in self.nodes)), 15)

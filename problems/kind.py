@@ -72,6 +72,7 @@ class Field:
     # variables, or what a person marks. Each of these is held as text.
     form: str = ""
     variables: tuple[str, ...] = ()
+    shown: str = ""  # its name in the textbook's letters
 
     @property
     def by_hand(self) -> bool:
@@ -80,7 +81,9 @@ class Field:
     @property
     def symbol(self) -> str:
         """Its name as it reads in a sentence: "λ max" for lambda_max."""
-        return self.name.replace("lambda", "λ").replace("gamma", "γ").replace("_", " ")
+        return self.shown or self.name.replace("lambda", "λ").replace("gamma", "γ").replace(
+            "_", " "
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -191,6 +194,11 @@ class Kind:
     prefer: Callable[["Problem"], Iterable[object]] = lambda problem: ()
     tries: int = 200
     times_shown: int = 1  # answers that each mistake must spoil
+    # Each set of given numbers that makes a whole problem, where the required ones do not tell.
+    suffices: Sequence[Sequence[str]] = ()
+    # The textbook's convention, as far as it applies here. It is stored with the sheets.
+    convention: Callable[["Problem"], Textbook] = lambda problem: problem.book
+    own_letters: bool = False  # its n, a, p and W are not a neuron's, so no textbook renames them
     # Raises Unsolvable for options that do not go together.
     check: Callable[["Problem"], None] = lambda problem: None
 
@@ -245,7 +253,18 @@ class Problem:
         if self.kind.work is not no_work:
             chosen = self.design.answers if any(f.chosen for f in fields.values()) else {}
             self.kind.work(self.quick.having(self.native(chosen)), write)
-        return fields
+        if self.spelt("n a p W b s") == "n a p W b s":
+            return fields
+        return {
+            n: replace(f, shown=self.spelt(f.symbol), about=self.spelt(f.about))
+            for n, f in fields.items()
+        }
+
+    def spelt(self, sentence: str) -> str:
+        """Code and an instructor's own text keep the names that they were written with."""
+        kind = self.kind
+        is_own = kind.own_letters or kind.function or kind.question or kind.text
+        return sentence if is_own else self.book.spelt(sentence)
 
     @property
     def table(self) -> list[list[Field]]:

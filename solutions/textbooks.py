@@ -1,14 +1,24 @@
 """What textbooks disagree about, as data."""
 
+import re
 from dataclasses import dataclass, replace
 
 from sympy import Rational
 
 from perceptutor.solutions.exact import Number, sign
 
+# A letter that stands alone, perhaps with a number. The word "a" is followed by another word.
+LETTER = re.compile(
+    r"(?<![\w'’-])([npWbts]|a(?! (?!(?:for|into|is|must|and)\b)[\w“(]))(\d*)(?![\w'’])"
+)
+
 
 @dataclass(frozen=True)
 class Textbook:
+    """A stored sheet lacks any part that is newer than it, and so takes its default: a new part's
+    default must be the rule that sheets stated until then.
+    """
+
     name: str = "hagan"
     title: str = "Hagan, Demuth, Beale and De Jesús"
     low: int = 0  # the output of a neuron that does not fire; one that fires gives 1
@@ -18,6 +28,9 @@ class Textbook:
     lms_factor: Number = 2  # an LMS step adds lms_factor·rate·e·p
     lms_stop: str = "error"  # LMS stops on a small mean squared "error" or weight "change"
     loss_factor: Number = 1  # backpropagation descends loss_factor·e²
+    loss_is_mean: bool = False  # and divides it by the number of outputs
+    delta_sign: int = 1  # δ is the loss's derivative (1), and is subtracted; or minus that (-1)
+    delta_symbol: str = "s"
     step_name: str = "hardlim"
     input_symbol: str = "p"
     weight_symbol: str = "W"
@@ -49,6 +62,20 @@ class Textbook:
         between = f"|n| <= {edge}" if self.band else "n = 0"
         return [(1, f"n > {edge}"), (self.at_zero, between), (self.low, f"n < {lower}")]
 
+    def spelt(self, sentence: str) -> str:
+        """One of our sentences or names, which are written in Hagan's letters, in this book's."""
+        symbols = {
+            "n": self.net_symbol, "a": self.output_symbol, "p": self.input_symbol,
+            "W": self.weight_symbol, "b": self.bias_symbol, "t": self.target_symbol,
+            "s": self.delta_symbol,
+        }  # fmt: skip
+
+        def spell(found: re.Match[str]) -> str:
+            symbol, index = symbols[found[1]], found[2]
+            return f"{symbol} {index}" if index and "_" in symbol else symbol + index
+
+        return LETTER.sub(spell, sentence)
+
     def step_in_words(self) -> str:
         return ", ".join(f"{output} if {condition}" for output, condition in self.regions())
 
@@ -58,13 +85,17 @@ HAGAN = Textbook()
 BIPOLAR = replace(
     HAGAN, low=-1, at_zero=-1, lms_factor=1, loss_factor=HALF, step_name="sgn",
     input_symbol="x", weight_symbol="w", net_symbol="net", output_symbol="y", rate_symbol="η",
+    delta_symbol="δ",
 )  # fmt: skip
 
 TEXTBOOKS = {
     book.name: book
     for book in (
         HAGAN,
-        replace(HAGAN, name="matlab", title="MATLAB's toolbox", lms_factor=1, rate_symbol="lr"),
+        replace(
+            HAGAN, name="matlab", title="MATLAB's toolbox", lms_factor=1, rate_symbol="lr",
+            loss_is_mean=True,
+        ),
         replace(
             BIPOLAR, name="tlu", title="the threshold logic unit", update="target",
             bias_symbol="w_0", output_symbol="o", rate_symbol="α",
@@ -72,16 +103,30 @@ TEXTBOOKS = {
         replace(
             BIPOLAR, name="fausett", title="Fausett", at_zero=0, band=Rational(1, 5),
             update="target", lms_stop="change", step_name="f", net_symbol="y_in", rate_symbol="α",
+            delta_sign=-1,
         ),
         replace(
             BIPOLAR, name="nielsen", title="Nielsen", low=0, at_zero=0, step_name="step",
             net_symbol="z", output_symbol="a", target_symbol="y",
         ),
-        replace(BIPOLAR, name="mitchell", title="Mitchell", bias_symbol="w_0", output_symbol="o"),
+        replace(
+            BIPOLAR, name="mitchell", title="Mitchell", bias_symbol="w_0", output_symbol="o",
+            delta_sign=-1,
+        ),
         # An output of 0 is never a target, so a point on the boundary always counts as a mistake.
         replace(
             BIPOLAR, name="rosenblatt", title="Rosenblatt and Novikoff", at_zero=0,
             update="target", net_symbol="s",
+        ),
+        replace(
+            BIPOLAR, name="deep-learning", title="plain deep-learning notation", low=0, at_zero=1,
+            step_name="step", weight_symbol="W", net_symbol="z", output_symbol="a",
+            target_symbol="y",
+        ),
+        replace(
+            BIPOLAR, name="russell-norvig", title="Russell and Norvig", low=0, at_zero=1,
+            step_name="g", bias_symbol="w_0", net_symbol="in", output_symbol="a",
+            target_symbol="y", rate_symbol="α", delta_sign=-1, delta_symbol="Δ",
         ),
     )
 }  # fmt: skip

@@ -48,6 +48,14 @@ TRANSFER = {
             "logsig", lambda _, n: 1 / (1 + sympy.exp(-exact(n))), lambda a: a * (1 - a), True
         ),
         Transfer("tansig", lambda _, n: sympy.tanh(exact(n)), lambda a: 1 - a * a, True),
+        Transfer(
+            "bipolar-sigmoid",
+            lambda _, n: 2 / (1 + sympy.exp(-exact(n))) - 1,
+            lambda a: (1 + a) * (1 - a) / 2,
+            True,
+        ),
+        Transfer("satlins", lambda _, n: _poslin(n + 1) - _poslin(n - 1) - 1),
+        Transfer("relu", lambda _, n: _poslin(n), lambda a: int(sign(a) > 0)),
         Transfer("poslin", lambda _, n: _poslin(n), lambda a: int(sign(a) > 0)),
         Transfer(
             "satlin",

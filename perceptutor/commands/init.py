@@ -12,7 +12,7 @@ from perceptutor.errors import BadInput
 from perceptutor.templates.web import FOLDER
 
 COMMON = """\
-textbook = "hagan"       # or matlab, tlu, fausett, nielsen, mitchell, rosenblatt
+textbook = "hagan"       # or deep-learning, matlab, fausett, nielsen, mitchell and others
 feedback = "full"        # or "hints", which give away no answer
 paper = "letter"         # or "a4"
 # deadline = 2027-01-15 23:59:00
@@ -63,7 +63,16 @@ def init(folder: Path, topic: str) -> None:
     (folder / settings.NAME).write_text(f"{title}\n{COMMON}{problems}", encoding="utf-8")
 
 
-TOPICS = ("neurons", "perceptron", "adaline", "multilayer", "questions", "labs")
+TOPICS = (
+    "neurons",
+    "perceptron",
+    "adaline",
+    "multilayer",
+    "descent",
+    "memory",
+    "questions",
+    "labs",
+)
 
 
 @click.command("init")

@@ -48,7 +48,7 @@ def problem_from(name: str, arguments: Sequence[str], textbook: str, seed: int |
     )
     options = {key: typed[key] for key in kind.options if key in typed and key not in given}
     problem = posing.pose(kind, book, options, given or None)
-    return problem if given else posing.draw(problem, Random(seed))
+    return problem if given and posing.is_whole(kind, given) else posing.draw(problem, Random(seed))
 
 
 def _numbers(key: str, text: str, wanted: Given) -> Any:

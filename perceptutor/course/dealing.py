@@ -130,7 +130,7 @@ def draw_missing(
         )
 
     for sheet in record.all_sheets():
-        if sheet.edition in extended:
+        if sheet.edition in extended and _has_the_same_rules(assignment, sheet.edition):
             record.extend_sheet(_extended(assignment, sheet, record.secret()))
 
     stored = record.all_sheets()
@@ -164,6 +164,14 @@ def draw_missing(
     return assignment, len(wanted), warnings
 
 
+def _has_the_same_rules(assignment: Assignment, edition: int) -> bool:
+    """Sheets that were drawn by different releases may state different ones."""
+    both = zip(
+        assignment.entries(edition), assignment.entries(max(assignment.editions)), strict=False
+    )
+    return all(old.slot.problem.book == new.slot.problem.book for old, new in both)
+
+
 def _extended(assignment: Assignment, sheet: StoredSheet, secret: bytes) -> StoredSheet:
     edition = max(assignment.editions)
     entries, kept = assignment.entries(edition), assignment.sheet(sheet, Student("")).problems
@@ -181,6 +189,8 @@ def _new_edition(assignment: Assignment, record: Record) -> Assignment:
     earlier = assignment.entries(number - 1) if assignment.editions else []
     rng = Random(derive(record.secret(), "cases", number))
     entries = with_cases(assignment.settings.entries, rng, earlier)
+    if earlier and assignment.is_extended(number - 1):  # these keep the rules that they stated
+        entries[: len(earlier)] = earlier
     vet(assignment.folder, entries)
     record.add_edition(number, editions.store(entries))
     return replace(assignment, editions=record.editions())

@@ -21,7 +21,10 @@ def refuse_idle_options(
     for number, entry in enumerate(entries, 1):
         problem = entry.slot.problem
         # An option of the instructor's own kind may show only in how it is marked.
-        if not (entry.given or entry.source) or problem.kind not in catalogue.built_in():
+        if (
+            not ((entry.given and entry.slot.fixed) or entry.source)
+            or problem.kind not in catalogue.built_in()
+        ):
             continue
         earlier = sample[entry.source - 1] if entry.source else None
         for key in entry.typed:

@@ -223,10 +223,13 @@ def _entry(
     book = posing.textbook(table.get("textbook", top.get("textbook", "hagan")), convention)
     options = {key: table[key] for key in kind.options if key in table}
     given = _table(table, "given") if "given" in table else None
-    slot = Slot(posing.pose(kind, book, options, given), fixed=given is not None)
+    slot = Slot(
+        posing.pose(kind, book, options, given),
+        fixed=given is not None and posing.is_whole(kind, given),
+    )
 
     if source := common["points_from"]:
-        if source > len(earlier) or slot.fixed:
+        if source > len(earlier) or given is not None:
             raise BadSetting(
                 "points_from",
                 "points_from must be an earlier problem's number, and replaces [problem.given].",

@@ -141,6 +141,7 @@ def hint(address: Address) -> dict[str, str]:
     advice = dict.fromkeys(mistake.hint for mistake in verdict.mistakes or likely)
     html = render(
         "practice-hint.html",
+        problem=problem,
         verdict=verdict,
         cell=next(stuck, None),
         advice=list(advice)[:MOST_MISTAKES],

@@ -111,11 +111,12 @@ def prefer(problem: Problem) -> Iterator[object]:
 
 def fields(problem: Problem) -> list[Field]:
     count, weights = len(problem["inputs"]), designing.fields(problem)
-    return [
+    asked = [
         Field("separable", about="can it be done", choices=("yes", "no"), chosen=True, unique=True),
         *(replace(field, about=f"if yes, {field.about}", optional=True) for field in weights),
         Field("shares", (count,), "if no, each point's share", chosen=True, optional=True),
     ]
+    return asked if problem["proof"] else asked[:-1]
 
 
 def solve(problem: Problem) -> Solution:
@@ -170,6 +171,8 @@ def _judge_shares(problem: Problem, chosen: Values) -> Judgement:
 
 def judge(problem: Problem, chosen: Values) -> Judgement:
     said = chosen["separable"]
+    if said == "no" and not problem["proof"]:
+        return Judgement(int(problem.design.answers["separable"] == "no"))
     proofs = {"yes": _judge_weights, "no": _judge_shares}
     other = "no" if said == "yes" else "yes"
     judgement = proofs[said](problem, chosen)
@@ -243,6 +246,7 @@ KIND = Kind(
     options={
         **designing.NEURON,
         "patterns": Option(6, "labelled points", range(4, 11)),
+        "proof": Option(True, "whether a no must be proved, by a point in both convex hulls"),
         "outcome": Option("either", "whether drawn points are separable", ("either", "yes", "no")),
     },
     given=designing.POINTS,

@@ -1,7 +1,7 @@
 """From what an instructor typed to a checked problem, and from problems to a student's sheet."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from decimal import Decimal
 from itertools import islice
@@ -96,7 +96,7 @@ def options(
 def textbook(name: object, overrides: Mapping[str, object] = {}) -> Textbook:
     book = TEXTBOOKS[option("textbook", name, Option("hagan", "", tuple(TEXTBOOKS)))]
     choices = {
-        "low": (0, -1), "at_zero": (1, 0, -1),
+        "low": (0, -1), "delta_sign": (1, -1), "at_zero": (1, 0, -1),
         "update": ("error", "target"), "lms_stop": ("error", "change"),
     }  # fmt: skip
     parts = {part.name: getattr(book, part.name) for part in fields(book) if part.name != "name"}
@@ -121,7 +121,7 @@ def textbook(name: object, overrides: Mapping[str, object] = {}) -> Textbook:
     return book
 
 
-def _given(typed: Mapping[str, object], problem: Problem) -> Values:
+def _given(typed: Mapping[str, object], problem: Problem, whole: bool = True) -> Values:
     kind, specs = problem.kind, problem.kind.given
     given: Values = {}
     sizes: dict[str, tuple[int, str]] = {}
@@ -132,10 +132,16 @@ def _given(typed: Mapping[str, object], problem: Problem) -> Values:
             raise BadSetting(key, f"{key} is not one of this kind's numbers. {remedy}")
     for key, spec in specs.items():
         if key not in typed:
-            if spec.required:
+            if spec.required and whole:
                 raise BadSetting("given", f"the numbers lack {key} ({spec.about}). Add it.")
             continue
         given[key] = each(lambda x, key=key: number(key, x), typed[key])  # type: ignore[misc]
+        if (
+            key == "inputs"
+            and shape(typed.get("targets")) == (1,)
+            and len(shape(given[key]) or ()) == 1
+        ):
+            given[key] = [given[key]] if len(given[key]) > 1 else given[key]  # a single pattern
         _check_shape(key, given[key], spec, sizes)
         _check_entries(key, given[key], spec, problem.book)
     return given
@@ -196,10 +202,22 @@ def pose(
     typed: Mapping[str, object],
     given: Mapping[str, object] | None = None,
 ) -> Problem:
-    """A checked problem. Without `given` it has no numbers yet, and is to be drawn."""
+    """A checked problem. Unless `given` is whole, it is still to be drawn."""
     problem = Problem(kind, book, options(typed, kind.options))
+    problem = replace(problem, book=kind.convention(problem))
     kind.check(problem)
-    return problem if given is None else with_given(problem, given)
+    if given is None:
+        return problem
+    if is_whole(kind, given):
+        return with_given(problem, given)
+    return problem.having(_given(given, problem, whole=False))
+
+
+def is_whole(kind: Kind, given: Collection[str]) -> bool:
+    """Whether these numbers make a problem. If they do not, the rest are drawn."""
+    if kind.suffices:
+        return any({*keys} <= {*given} for keys in kind.suffices)
+    return all(key in given for key, spec in kind.given.items() if spec.required)
 
 
 def with_given(problem: Problem, given: Mapping[str, object]) -> Problem:
@@ -210,18 +228,30 @@ def draw(problem: Problem, rng: Random) -> Problem:
     """The problem with numbers that are easy by hand, and on which its mistakes show."""
     kind, quick = problem.kind, problem.quick
     if not kind.candidates:
-        return _having(problem, kind.draw(problem, rng))
+        return _having(problem, _with_set(problem, kind.draw(problem, rng)))
 
     def tests(drawn: Problem) -> Iterator[object]:
         yield from kind.prefer(drawn)
         yield not any(hidden(drawn, drawn.must_show, kind.times_shown))
 
     found = islice(kind.candidates(quick, rng), kind.tries)
-    best = best_of(
-        (quick.having(quick.native(given)) for given in found if given is not None), tests
-    )
+    merged = (_with_set(problem, given) for given in found if given is not None)
+    best = best_of((quick.having(quick.native(given)) for given in merged), tests)
     drawn = _having(problem, best.given)
     return _having(drawn, kind.complete(drawn))
+
+
+def _with_set(problem: Problem, drawn: Values) -> Values:
+    """The instructor's numbers in place of the drawn ones, which the options must make fit."""
+    for key, value in problem.given.items():
+        if key in drawn and shape(drawn[key]) != shape(value):
+            raise BadSetting(
+                key,
+                f"{key} is given with the shape {shape(value)}, but the other numbers are drawn "
+                f"for "
+                f"{shape(drawn[key])}. Set the options to match, or give them all.",
+            )
+    return drawn | problem.given
 
 
 def _having(problem: Problem, given: Values) -> Problem:

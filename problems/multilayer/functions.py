@@ -11,7 +11,7 @@ from perceptutor.problems.function import Arguments, Function, Group, code_kind
 from perceptutor.problems.multilayer import shared as mistakes
 from perceptutor.solutions.exact import Value, each, entries, fast
 from perceptutor.solutions.multilayer import backprop as passes
-from perceptutor.solutions.multilayer.backprop import Backprop, Weights
+from perceptutor.solutions.multilayer.backprop import Backprop, Layer
 from perceptutor.solutions.teaching import source
 from perceptutor.solutions.textbooks import Textbook
 
@@ -33,10 +33,13 @@ def _quick(arguments: tuple[Value, ...]) -> Value:
 # forward
 
 
+def _layers(weights: Value) -> list[Layer]:
+    return [Layer("logsig", *weights[:2]), Layer("logsig", *weights[2:])]
+
+
 def forward(book: Textbook, *arguments: Value, **swap: Any) -> Value:
     *weights, p = _quick(arguments)
-    out = passes.forward(replace(Backprop("logsig", "logsig"), **swap), Weights(*weights), p)
-    return [out.a1, out.a2]
+    return [out.a for out in passes.forward(Backprop(**swap), _layers(weights), p)]
 
 
 def _network(R: int, H: int, S: int, book: Textbook, rng: Random) -> Arguments | None:
@@ -63,9 +66,9 @@ FORWARD = Function(
 
 def backprop(book: Textbook, *arguments: Value, **swap: Any) -> Value:
     *weights, p, t, rate, loss_factor = _quick((*arguments, fast(book.loss_factor)))
-    rule, old = replace(Backprop("logsig", "logsig", loss_factor, rate), **swap), Weights(*weights)
-    new = passes.backward(rule, old, p, t, passes.forward(rule, old, p)).new
-    return [new.W1, new.b1, new.W2, new.b2]
+    rule, layers = replace(Backprop(loss_factor, rate), **swap), _layers(weights)
+    changes = passes.backward(rule, layers, passes.forward(rule, layers, p), t)
+    return [part for change in changes for part in (change.new.W, change.new.b)]
 
 
 def _step(R: int, H: int, S: int, book: Textbook, rng: Random) -> Arguments | None:

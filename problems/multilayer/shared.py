@@ -9,13 +9,25 @@ from perceptutor.solutions.multilayer.backprop import activate, slope
 from perceptutor.solutions.transfer import TRANSFER
 
 
+def _is_sigmoid(name: str) -> bool:
+    return name in TRANSFER and TRANSFER[name].irrational
+
+
 def _sigmoid_output(problem: Problem) -> bool:
-    return bool(problem.get("output_transfer") != "purelin")
+    return _is_sigmoid(problem.get("output_transfer", "logsig"))
+
+
+def _sigmoid_hidden(problem: Problem) -> bool:
+    return _is_sigmoid(problem.get("hidden_transfer", "logsig"))
+
+
+def _is_squared(problem: Problem) -> bool:
+    return bool(problem.get("loss", "squared") == "squared")
 
 
 def _square_output_weights(problem: Problem) -> bool:
     W = problem.get("W2", [[]])
-    return len(W) == len(W[0]) > 1
+    return len(W) == len(W[0]) > 1 and "W3" not in problem.given
 
 
 # Forward
@@ -24,7 +36,8 @@ EXPONENT_SIGN = Mistake(
     "exponent-sign",
     "Your sigmoid falls where it should rise: the sign in its exponent is reversed.",
     "A large positive net input must give an output near 1.",
-    {"fire": lambda name, n, layer: activate(name, -n if TRANSFER[name].irrational else n)},
+    {"fire": lambda name, n, last: activate(name, -n if _is_sigmoid(name) else n)},
+    applies=lambda problem: _sigmoid_hidden(problem) or _sigmoid_output(problem),
 )
 NET_INPUT_PASSED_ON = Mistake(
     "net-input-passed-on",
@@ -36,15 +49,15 @@ OUTPUT_LEFT_LINEAR = Mistake(
     "output-left-linear",
     "You left out the transfer function of the output layer.",
     "Here both layers end in a sigmoid.",
-    {"fire": lambda name, n, layer: n if layer == 2 else activate(name, n)},
+    {"fire": lambda name, n, last: n if last else activate(name, n)},
     applies=_sigmoid_output,
 )
 OUTPUT_SQUASHED = Mistake(
     "output-squashed",
     "You put the output through logsig, but the output layer is linear.",
     "Check which transfer function each layer has.",
-    {"fire": lambda name, n, layer: activate("logsig" if layer == 2 else name, n)},
-    applies=lambda problem: not _sigmoid_output(problem),
+    {"fire": lambda name, n, last: activate("logsig" if last else name, n)},
+    applies=lambda problem: problem.get("output_transfer") == "purelin",
 )
 
 # Backward
@@ -59,33 +72,36 @@ OUTPUT_SLOPE_LEFT_OUT = Mistake(
     "output-slope-left-out",
     "You left the derivative of the output layer's sigmoid out of its sensitivity.",
     "With a squared error, the chain rule passes through the output's transfer function too.",
-    {"slope": lambda name, n, a, layer: 1 if layer == 2 else slope(name, n, a, layer)},
-    applies=_sigmoid_output,
+    {"slope": lambda name, n, a, last: 1 if last else slope(name, n, a, last)},
+    applies=lambda problem: _sigmoid_output(problem) and problem.get("loss") != "cross-entropy",
 )
 HIDDEN_SLOPE_LEFT_OUT = Mistake(
     "hidden-slope-left-out",
-    "You left the derivative of the hidden layer's sigmoid out of its sensitivities.",
+    "You left the derivative of the hidden layer's function out of its sensitivities.",
     "What comes back to a hidden neuron is multiplied by the slope of its own transfer function.",
-    {"slope": lambda name, n, a, layer: 1 if layer == 1 else slope(name, n, a, layer)},
+    {"slope": lambda name, n, a, last: 1 if not last else slope(name, n, a, last)},
 )
 SIGMOID_TWICE = Mistake(
     "slope-at-output",
     "You took the sigmoid's derivative at the output a, which applies the sigmoid twice.",
     "The formula for the slope already uses the output. Put a into it just as it is.",
-    {"slope": lambda name, n, a, layer: slope(name, a, activate(name, a), layer)},
+    {"slope": lambda name, n, a, last: slope(name, a, activate(name, a), last)},
+    applies=_sigmoid_hidden,
 )
 SLOPE_FROM_NET_INPUT = Mistake(
     "slope-from-net-input",
     "You put the net input into the formula for the sigmoid's slope. It takes the output.",
     "Use the value after the transfer function, not the one before it.",
-    {"slope": lambda name, n, a, layer: slope(name, n, n, layer)},
+    {"slope": lambda name, n, a, last: slope(name, n, n, last)},
+    applies=_sigmoid_hidden,
 )
 LOSS_FACTOR = Mistake(
     "loss-factor",
     "Your sensitivities are out by a factor of 2. The derivative of e² is 2e, and that of e²/2 "
     "is e.",
     "Check whether this problem's loss is halved.",
-    {"square_slope": lambda loss_factor: 1 if loss_factor == 1 else 2},
+    {"square_slope": lambda loss_factor: 1 if loss_factor == 1 else 4 * loss_factor},
+    applies=_is_squared,
 )
 NOT_TRANSPOSED = Mistake(
     "weights-not-transposed",
@@ -93,6 +109,13 @@ NOT_TRANSPOSED = Mistake(
     "A hidden neuron's outgoing weights are a column of that matrix, not a row.",
     {"backwards": lambda old, new: old},
     applies=_square_output_weights,
+)
+OTHER_SIGN = Mistake(
+    "delta-sign-reversed",
+    "Each of your sensitivities has the opposite sign, as some books define them. Your weights "
+    "follow rightly from that.",
+    "Use the definition that the sheet states.",
+    {"signed": lambda delta_sign: -delta_sign},
 )
 UPHILL = Mistake(
     "gradient-added",

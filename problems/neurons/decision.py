@@ -11,6 +11,7 @@ from perceptutor.problems.kind import Given, Kind, Mistake, Option, Problem, Sol
 from perceptutor.problems.shared import rule_mistakes
 from perceptutor.solutions.exact import Number, Vector, columns, dot
 from perceptutor.solutions.rule import Rule, Write
+from perceptutor.solutions.textbooks import Textbook
 
 MOST_FACTORS = 5
 MOST_SITUATIONS = 16
@@ -24,6 +25,12 @@ AGAINST = (
 
 def _situations(factors: int) -> list[list[int]]:
     return [list(row) for row in product((0, 1), repeat=factors)]
+
+
+def _two_valued(problem: Problem) -> Textbook:
+    """A decision is yes or no, even where a book's neuron has a third output."""
+    book = problem.book
+    return replace(book, band=0, at_zero=book.at_zero if book.at_zero == book.low else 1)
 
 
 def _bias_first(problem: Problem) -> bool:
@@ -180,6 +187,7 @@ KIND = Kind(
         ),
         "friend_b": Given("", "the bias of a friend with the same weights", required=False),
     },
+    convention=_two_valued,
     candidates=candidates,
     prefer=prefer,
     tries=400,

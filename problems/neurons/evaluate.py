@@ -18,15 +18,21 @@ from perceptutor.problems.kind import Given, Kind, Mistake, Option, Problem, Sol
 from perceptutor.problems.shared import rule_mistakes, tracing
 from perceptutor.solutions.exact import Matrix, Number, Value, columns, dot, exact, shape
 from perceptutor.solutions.rule import Rule, Write
+from perceptutor.solutions.textbooks import Textbook
 from perceptutor.solutions.transfer import LOW, TRANSFER, stepping
 
 # Beyond these net inputs a sigmoid is so flat that a bare 0 or 1 would pass as its output.
-SIGMOID_REACH = {"logsig": 3, "tansig": 2}
+SIGMOID_REACH = {"logsig": 3, "tansig": 2, "bipolar-sigmoid": 3}
 PAGE = {"Q": range(1, 25), "R": range(1, 9), "S": range(1, 7)}  # what one can hold
 
 
 def _is_step(problem: Problem) -> bool:
     return problem["transfer"] in ("step", *LOW)
+
+
+def _convention(problem: Problem) -> Textbook:
+    """hardlim and hardlims are Hagan's, whatever the book's own threshold does at zero."""
+    return replace(problem.book, at_zero=1, band=0) if problem["transfer"] in LOW else problem.book
 
 
 def _is_layer(problem: Problem) -> bool:
@@ -75,7 +81,7 @@ def graph(problem: Problem) -> Plot:
 
 def _weights(problem: Problem, rng: Random, inputs: int) -> Values:
     """Whole numbers, or tenths where the output changes only for small net inputs."""
-    unit = Fraction(1, 10) if problem["transfer"] in (*SIGMOID_REACH, "satlin") else 1
+    unit = Fraction(1, 10) if problem["transfer"] in (*SIGMOID_REACH, "satlin", "satlins") else 1
     sizes = [sign * size * unit for sign in (1, -1) for size in (1, 2, 3, 4)]
     W = [rng.choices(sizes, k=inputs) for _ in range(problem["neurons"])]
     b = rng.choices(sizes, k=len(W))
@@ -92,7 +98,7 @@ def _telling(problem: Problem) -> Iterator[bool]:
     yield len(n) < 2 or min(n) < 0 < max(n)
     if _is_step(problem):
         yield len(n) < 3 or 0 in n
-    if name == "satlin":
+    if name in ("satlin", "satlins"):
         yield len(n) < 3 or (max(n) > 1 and any(0 < n_q < 1 for n_q in n))
     yield len(set(n)) >= min(len(n), 4)
 
@@ -195,7 +201,7 @@ KIND = Kind(
         "dimension": Option(2, "inputs to each neuron", range(1, 6)),
         "patterns": Option(4, "input vectors to try", range(1, 9)),
         "bias": Option(True, "whether the neurons have a bias"),
-        "digits": Option(3, "decimal places asked for under logsig and tansig", range(2, 7)),
+        "digits": Option(3, "decimal places asked for under a sigmoid", range(2, 7)),
     },
     given={
         "inputs": Given("Q R", "one input vector a row", sizes=PAGE),
@@ -204,6 +210,7 @@ KIND = Kind(
         ),
         "b": Given(" | S", "the bias, one for each neuron; 0 if left out", required=False),
     },
+    convention=_convention,
     candidates=candidates,
     prefer=_telling,
     tries=120,

@@ -17,7 +17,7 @@ from perceptutor.problems.kind import Kind, Mistake, Option, Problem, Values
 from perceptutor.problems.perceptron.shared import NOT_NORMALISED, OTHER_READINGS
 from perceptutor.problems.shared import rule_mistakes, tracing
 from perceptutor.problems.shared.designing import PROBE
-from perceptutor.solutions.exact import Number, Vector, sign
+from perceptutor.solutions.exact import Number, Vector, shape, sign
 from perceptutor.solutions.rule import NORMALISED, Rule, Step, Write, outputs, passes, unchanged
 
 MAX_EPOCHS = 60
@@ -113,7 +113,8 @@ def _candidate(problem: Problem, rng: Random) -> Problem | None:
         given["order"] = [q + 1 for _ in rounds for q in rng.sample(range(count), count)]
     if problem["new_point"]:
         given["probe"] = drawing.vector(rng, inputs)
-    return problem.having(given)
+    fitting = {k: v for k, v in problem.given.items() if shape(v) == shape(given.get(k))}
+    return replace(problem, given=given | fitting)
 
 
 def _screened(problem: Problem, **swap: Any) -> Trace:

@@ -1,12 +1,15 @@
-"""A forward and a backward pass through two layers. A mistake swaps one part of `Backprop`."""
+"""A forward and a backward pass through any number of layers. A mistake swaps one part of
+`Backprop`.
+"""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 import sympy
 
-from perceptutor.solutions.exact import Matrix, Number, Vector, columns, dot
+from perceptutor.solutions.exact import Matrix, Number, Vector, columns, dot, exact
 from perceptutor.solutions.rule import Write, unchanged
 from perceptutor.solutions.textbooks import HAGAN
 from perceptutor.solutions.transfer import TRANSFER
@@ -17,7 +20,9 @@ SATURATED = 700  # a sigmoid is flat long before this, and exp overflows a float
 
 
 def activate(name: str, n: Number) -> Number:
-    """A transfer function other than a step. Given `fast` numbers, a sigmoid returns a float."""
+    """A transfer function by its name or as a formula in n. A sigmoid of a float is a float."""
+    if name not in TRANSFER:
+        return _by_formula(name, n)
     if not TRANSFER[name].irrational:
         return TRANSFER[name].value(HAGAN, n)
     if isinstance(n, sympy.Expr):
@@ -33,92 +38,118 @@ def _in_floats(name: str) -> Callable[[float], float]:
     return function
 
 
-def slope(name: str, n: Number, a: Number, layer: int) -> Number:
-    return TRANSFER[name].slope(a)
+def _by_formula(formula: str, n: Number) -> Number:
+    from perceptutor.solutions.formulas import Scope
+
+    value = Scope({"n": exact(n)}).work_out(formula)
+    return float(value) if isinstance(n, float) else sympy.Float(value, PRECISION)
+
+
+def slope(name: str, n: Number, a: Number, last: bool) -> Number:
+    return TRANSFER[name].slope(a) if name in TRANSFER else _by_formula(f"diff({name}, n)", n)
+
+
+def logarithm(x: Number) -> Number:
+    if x <= 0:
+        raise ValueError("only a positive number has a logarithm")
+    return sympy.log(sympy.Float(x, PRECISION)) if isinstance(x, sympy.Expr) else math.log(x)
 
 
 @dataclass(frozen=True)
 class Backprop:
-    """The parts that `forward` and `backward` are made of. `layer` is 1 or 2."""
+    """The parts that `forward` and `backward` are made of. `last` marks the output layer."""
 
-    hidden: str
-    output: str
     loss_factor: Number = 1
     rate: Number = 1
+    loss: str = "squared"  # or "cross-entropy" after logsig, or "output" for the output itself
+    delta_sign: int = 1  # the book's
     learns_bias: bool = True
     net: Callable[[Vector, Vector, Number], Number] = lambda w, p, b: dot(w, p) + b
-    fire: Callable[[str, Number, int], Number] = lambda name, n, layer: activate(name, n)
+    fire: Callable[[str, Number, bool], Number] = lambda name, n, last: activate(name, n)
     passed_on: Callable[[Vector, Vector], Vector] = lambda n, a: a
     error: Callable[[Number, Number], Number] = lambda t, a: t - a
     square_slope: Callable[[Number], Number] = lambda loss_factor: 2 * loss_factor
-    slope: Callable[[str, Number, Number, int], Number] = slope
-    # Row j weighs the sensitivities that go back to hidden neuron j.
+    slope: Callable[[str, Number, Number, bool], Number] = slope
+    signed: Callable[[int], int] = lambda delta_sign: delta_sign
+    # Row j weighs the sensitivities that go back to neuron j of the layer before.
     backwards: Callable[[Matrix, Matrix], Matrix] = lambda old, new: columns(old)
     move: Callable[[Number, Number], Number] = lambda w, change: w - change
     along: Callable[[Number], Number] = lambda p_j: p_j
 
 
 @dataclass(frozen=True)
-class Weights:
-    W1: Matrix
-    b1: Vector
-    W2: Matrix
-    b2: Vector
+class Layer:
+    transfer: str
+    W: Matrix
+    b: Vector
 
 
 @dataclass(frozen=True)
-class Forward:
-    n1: Vector
-    a1: Vector
-    n2: Vector
-    a2: Vector
+class Signals:
+    source: Vector  # what enters the layer
+    n: Vector
+    a: Vector
 
 
 @dataclass(frozen=True)
-class Backward:
-    e: Vector
-    s2: Vector
-    s1: Vector
-    new: Weights
+class Change:
+    gradient: Matrix  # of the loss, by the layer's weights
+    new: Layer
 
 
-def forward(rule: Backprop, old: Weights, p: Vector, write: Write = unchanged) -> Forward:
-    def layer(m: int, name: str, W: Matrix, b: Vector, source: Vector) -> tuple[Vector, Vector]:
-        n = write(f"n{m}", [rule.net(w, source, b_i) for w, b_i in zip(W, b, strict=True)])
-        return n, write(f"a{m}", [rule.fire(name, n_i, m) for n_i in n])
+def forward(
+    rule: Backprop, layers: Sequence[Layer], p: Vector, write: Write = unchanged
+) -> list[Signals]:
+    passed: list[Signals] = []
+    for m, layer in enumerate(layers, 1):
+        source = passed[-1].a if passed else p
+        taken = rule.passed_on(passed[-1].n, source) if passed else p
+        n = write(f"n{m}", [rule.net(w, taken, b) for w, b in zip(layer.W, layer.b, strict=True)])
+        a = write(f"a{m}", [rule.fire(layer.transfer, n_i, m == len(layers)) for n_i in n])
+        passed.append(Signals(source, n, a))
+    return passed
 
-    n1, a1 = layer(1, rule.hidden, old.W1, old.b1, p)
-    return Forward(n1, a1, *layer(2, rule.output, old.W2, old.b2, rule.passed_on(n1, a1)))
+
+def _at_the_output(rule: Backprop, layer: Layer, out: Signals, t: Vector, write: Write) -> Vector:
+    """The loss's derivative by each net input of the last layer."""
+    slopes = [rule.slope(layer.transfer, n, a, True) for n, a in zip(out.n, out.a, strict=True)]
+    if rule.loss == "output":
+        return slopes
+    e = write("e", [rule.error(t_i, a_i) for t_i, a_i in zip(t, out.a, strict=True)])
+    if rule.loss == "cross-entropy":
+        write(
+            "loss",
+            -sum(logarithm(a if t_i == 1 else 1 - a) for t_i, a in zip(t, out.a, strict=True)),
+        )
+        return [-e_i for e_i in e]  # the logarithm's slope cancels the sigmoid's
+    write("loss", rule.loss_factor * dot(e, e))
+    factor = -rule.square_slope(rule.loss_factor)
+    return [factor * slope_i * e_i for slope_i, e_i in zip(slopes, e, strict=True)]
 
 
 def backward(
-    rule: Backprop, old: Weights, p: Vector, t: Vector, out: Forward, write: Write = unchanged
-) -> Backward:
-    """One step of steepest descent. A sensitivity s is the loss's derivative by a net input."""
+    rule: Backprop,
+    layers: Sequence[Layer],
+    passed: Sequence[Signals],
+    t: Vector,
+    write: Write = unchanged,
+) -> list[Change]:
+    """One step of steepest descent. Here s is always the loss's derivative by a net input."""
+    sign, changes = rule.signed(rule.delta_sign), list[Change]()
+    s = _at_the_output(rule, layers[-1], passed[-1], t, write)
+    for m in reversed(range(len(layers))):
+        layer, here = layers[m], passed[m]
+        if changes:
+            back = [dot(row, s) for row in rule.backwards(layers[m + 1].W, changes[0].new.W)]
+            pulled = zip(here.n, here.a, back, strict=True)
+            s = [rule.slope(layer.transfer, n, a, False) * pull for n, a, pull in pulled]
+        s = [sign * delta for delta in write(f"s{m + 1}", [sign * s_i for s_i in s])]
+        gradient = [[s_i * rule.along(x) for x in here.source] for s_i in s]
+        W = [_moved(rule, row, slopes) for row, slopes in zip(layer.W, gradient, strict=True)]
+        b = _moved(rule, layer.b, s) if rule.learns_bias else layer.b
+        changes.insert(0, Change(gradient, Layer(layer.transfer, W, b)))
+    return changes
 
-    def sensitivities(m: int, name: str, n: Vector, a: Vector, pull: Vector) -> Vector:
-        s = [rule.slope(name, n[i], a[i], m) * pull[i] for i in range(len(n))]
-        return list(write(f"s{m}", s))
 
-    def moved(W: Matrix, s: Vector, source: Vector) -> Matrix:
-        return [
-            [
-                rule.move(w, rule.rate * s_i * rule.along(x))
-                for w, x in zip(row, source, strict=True)
-            ]
-            for row, s_i in zip(W, s, strict=True)
-        ]
-
-    def moved_bias(b: Vector, s: Vector) -> Vector:
-        steps = zip(b, s, strict=True)
-        return [rule.move(b_i, rule.rate * s_i) for b_i, s_i in steps] if rule.learns_bias else b
-
-    e = write("e", [rule.error(t_i, a_i) for t_i, a_i in zip(t, out.a2, strict=True)])
-    write("loss", rule.loss_factor * dot(e, e))
-    factor = -rule.square_slope(rule.loss_factor)
-    s2 = sensitivities(2, rule.output, out.n2, out.a2, [factor * e_i for e_i in e])
-    W2 = moved(old.W2, s2, out.a1)
-    pull = [dot(row, s2) for row in rule.backwards(old.W2, W2)]
-    s1 = sensitivities(1, rule.hidden, out.n1, out.a1, pull)
-    new = Weights(moved(old.W1, s1, p), moved_bias(old.b1, s1), W2, moved_bias(old.b2, s2))
-    return Backward(e, s2, s1, new)
+def _moved(rule: Backprop, weights: Vector, slopes: Vector) -> Vector:
+    return [rule.move(w, rule.rate * slope) for w, slope in zip(weights, slopes, strict=True)]

@@ -112,3 +112,6 @@
   enum(tight: false, numbering: "1.", start: start, ..items),
   html.elem("ol", attrs: (start: str(start)), items.pos().map(item => html.elem("li", item)).join()),
 )
+
+// A solution's steps are not the question's parts, so they are not lettered.
+#let steps(body) = either({ set enum(numbering: "1."); body }, div("steps", body))

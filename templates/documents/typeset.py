@@ -14,6 +14,7 @@ from perceptutor.templates.documents.maths import string
 FAMILIAR = re.compile(
     r"[\n\t -~\u00a0-\u017f\u0391-\u03c9\u0410-\u044f\u2013-\u2026\u2212√·×→≈≤≥]*"
 )
+EMPTY_STRING = '<mtable class="multiline-equation"></mtable>'  # as Typst writes "" in a formula
 STANDING_NOTICE = "html export is under active development"
 
 
@@ -56,6 +57,7 @@ def to_html(source: str) -> Html:
     # What is too wide for a phone scrolls by itself, by touch or by keyboard.
     wide = r'<table>.*?</table>|<math display="block">.*?</math>'
     body = re.sub(wide, r'<div class="scroll" tabindex="0">\g<0></div>', body, flags=re.DOTALL)
+    body = body.replace(EMPTY_STRING, "<mrow></mrow>")
     body = body.replace("<pre>", '<pre tabindex="0">')
     return Html(style, body.rpartition("</body>")[0])
 

@@ -4,8 +4,8 @@ from base64 import b64decode
 from dataclasses import dataclass
 from functools import lru_cache, singledispatch
 
-from perceptutor.problems.figures import DelayLine, Network, Plot
-from perceptutor.templates.figures import delay_line, network, plot
+from perceptutor.problems.figures import DelayLine, Graph, Network, Plot
+from perceptutor.templates.figures import delay_line, graph, network, plot
 from perceptutor.templates.web import render
 
 
@@ -32,6 +32,12 @@ def _plot(figure: Plot, small: bool = False) -> Drawing:
 def _delay_line(figure: DelayLine, small: bool = False) -> Drawing:
     alt = delay_line.describe(figure)
     return Drawing(render("delay-line.svg", alt=alt, **delay_line.lay_out(figure)), alt)
+
+
+@draw.register
+def _graph(figure: Graph, small: bool = False) -> Drawing:
+    alt = graph.describe(figure)
+    return Drawing(render("graph.svg", alt=alt, **graph.lay_out(figure)), alt)
 
 
 @draw.register

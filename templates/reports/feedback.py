@@ -68,6 +68,7 @@ def verdict_html(problem: Problem, verdict: Verdict, hints: bool, points: float 
         verdict=verdict,
         hints=hints,
         points=points,
+        spelt=problem.spelt,
         by_parts=bool(problem.kind.question),
         rows=[list(row) for _, row in groupby(table, lambda cell: cell.field.step)],
         singles=[cell for cell in verdict.cells if not cell.field.step],

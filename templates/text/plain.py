@@ -74,6 +74,11 @@ class Writer:
             return textwrap.indent(node.text, "    ")
         if node.tag in ("ul", "ol"):
             items = [self.block(item) for item in node.find("li")]
+            if start := node.attributes.get("start"):
+                return "\n\n".join(
+                    f"{n}. {textwrap.indent(item, '    ').lstrip()}"
+                    for n, item in enumerate(items, int(start))
+                )
             return self.items(items, ordered=node.tag == "ol")
         parts: list[str] = []
         for is_block, run in groupby(node.children, _is_block):
@@ -153,7 +158,7 @@ def _inline(node: Node | str) -> str:
             return parts[0] + _script(parts[1], LOWERED, "_") + _script(parts[2], RAISED, "^")
         case "mspace" | "br":
             return " "
-    return "".join(parts) + "; " * ("asked" in node.classes)
+    return "".join(parts) + ("; " if "asked" in node.classes else "")
 
 
 def _grouped(text: str) -> str:
@@ -165,4 +170,6 @@ def _script(text: str, table: dict[int, int], mark: str) -> str:
     text = text.strip()
     if text in ("′", "∗", "*"):
         return text
-    return text.translate(table) if all(ord(c) in table for c in text) else mark + _grouped(text)
+    return (
+        text.translate(table) if all(ord(c) in table for c in text) else f"{mark}{_grouped(text)} "
+    )

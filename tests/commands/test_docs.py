@@ -53,18 +53,18 @@ def test_an_instructors_own_kinds(tmp_path):
     hebb, energy = blocks("docs/authors.md", "python")
     course.write("energy.py", energy)
     for file, right, wrong, said in [
-        ("hebb", "rng.choice([1, -1])", "1 / 0", "hebb.py, line 8: ZeroDivisionError"),
-        ("hebb", "leftarrow", "leftarow", "leftarow is not a command"),
-        ("hebb", '{"change"', '{"chnage"', "the mistake target-left-out cannot be made"),
-        ("hebb", "Start from", "![A net](net.png) Start from", "there is no file net.png"),
+        ("my_rule", "rng.choice([1, -1])", "1 / 0", "my_rule.py, line 8: ZeroDivisionError"),
+        ("my_rule", "leftarrow", "leftarow", "leftarow is not a command"),
+        ("my_rule", '{"change"', '{"chnage"', "the mistake target-left-out cannot be made"),
+        ("my_rule", "Start from", "![A net](net.png) Start from", "there is no file net.png"),
         ("energy", "e**2", "e**3", "your solution for energy fails its own cases"),
     ]:
-        source = {"hebb": hebb, "energy": energy}[file]
+        source = {"my_rule": hebb, "energy": energy}[file]
         course.write(f"{file}.py", source.replace(right, wrong))
         assert said in course.run("preview", status=2).stderr
         course.write(f"{file}.py", source)
     hebb = hebb.replace("options={", 'options={"exact": Option(0.1, "a rate"), ')
-    course.write("hebb.py", hebb)
+    course.write("my_rule.py", hebb)
     course.run("generate")
     course.run("solutions")
     course.run("grade", course.folder / "solutions")

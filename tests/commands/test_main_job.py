@@ -58,7 +58,7 @@ def test_the_demo_shows_each_kind_of_feedback(tmp_path):
     assert "is not empty" in run("demo", demo.folder, status=2).stderr
 
 
-@pytest.mark.parametrize("topic", TOPICS[:4])
+@pytest.mark.parametrize("topic", TOPICS[:6])
 def test_each_ready_assignment_works_as_it_is(topic, tmp_path):
     course = Course(tmp_path / "hw")
     course.run("init", "--topic", topic)

@@ -18,6 +18,8 @@ CONVENTIONS = {
     "nielsen": (0, 0, 0, "error"),
     "mitchell": (-1, -1, 0, "error"),
     "rosenblatt": (-1, 0, 0, "target"),
+    "deep-learning": (0, 1, 0, "error"),
+    "russell-norvig": (0, 1, 0, "error"),
 }
 
 
@@ -33,3 +35,14 @@ def floats(value):
 def threshold(problem, n):
     low, at_zero, band, _ = CONVENTIONS[problem.book.name]
     return np.where(n > band, 1, np.where(n < -band, low, at_zero))
+
+
+def gradient(loss, weights, name, h=1e-6):
+    """By central differences."""
+    found = np.zeros_like(weights[name])
+    for index in np.ndindex(found.shape):
+        nudge = np.zeros_like(found)
+        nudge[index] = h
+        up, down = (loss(**weights | {name: weights[name] + d}) for d in (nudge, -nudge))
+        found[index] = (up - down) / (2 * h)
+    return found

@@ -1,6 +1,6 @@
 import numpy as np
 
-from oracles import CONVENTIONS, floats, fractions, threshold
+from oracles import floats, fractions, threshold
 
 VARIANTS = [
     {},
@@ -11,20 +11,23 @@ VARIANTS = [
     {"transfer": "purelin", "dimension": 1, "patterns": 1},
     {"transfer": "poslin", "neurons": 4},
     {"transfer": "satlin"},
+    {"transfer": "satlins"},
+    {"transfer": "bipolar-sigmoid"},
 ]
 
 
 def outputs(problem, n):
     step, x = threshold(problem, n), floats(n)
-    off = step == CONVENTIONS[problem.book.name][0]
     return {
         "step": step,
-        "hardlim": step == 1,
-        "hardlims": np.where(off, -1, step),
+        "hardlim": x >= 0,
+        "hardlims": np.where(x >= 0, 1, -1),
         "purelin": x,
         "logsig": 1 / (1 + np.exp(-x)),
         "tansig": np.tanh(x),
         "poslin": np.maximum(x, 0),
+        "satlins": np.clip(x, -1, 1),
+        "bipolar-sigmoid": np.tanh(x / 2),
         "satlin": np.clip(x, 0, 1),
     }[problem["transfer"]]
 

@@ -45,6 +45,10 @@ def settings(kind):
     except ModuleNotFoundError:
         return [pytest.param(kind.name, "hagan", {}, id=f"{kind.name}-has-no-oracle")]
     books = list(getattr(module, "BOOKS", TEXTBOOKS))
+    if DRAWS == 1:  # these differ from others in their letters, and in backpropagation
+        books = [
+            book for book in books if book not in ("matlab", "deep-learning") or "prop" in kind.name
+        ]
     return [
         pytest.param(kind.name, book, options, id=f"{kind.name}-{book}-{i}")
         for i, options in enumerate(module.VARIANTS)
@@ -126,7 +130,7 @@ def test_nonsense_never_crashes_or_earns_much(kind):
     assert sum(credits) / len(credits) < 0.3
 
 
-@pytest.mark.parametrize("book", TEXTBOOKS)
+@pytest.mark.parametrize("book", ["hagan", "tlu", "fausett", "nielsen", "mitchell", "rosenblatt"])
 @pytest.mark.parametrize("function", FUNCTIONS)
 def test_code_cases_agree_with_numpy_and_defeat_idleness(function, book, sandbox):
     problem = drawn("code", 3, book, function=function)

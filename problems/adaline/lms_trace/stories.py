@@ -38,12 +38,12 @@ def diagram(problem: Problem) -> DelayLine | None:
 def completed(problem: Problem) -> Values:
     """An instructor's numbers with the start filled in, once they are seen to suit the story."""
     given, story = problem.given, problem["story"]
-    if is_filter(problem) == isinstance(given["inputs"][0], list):
-        raise Unsolvable(
-            f'with story = "{story}", inputs is a flat list of samples.'
-            if is_filter(problem)
-            else 'inputs needs a row for each pattern. For a list of samples, set story = "filter".'
-        )
+    has_rows = isinstance(given["inputs"][0], list)
+    if is_filter(problem) and has_rows:
+        raise Unsolvable(f'with story = "{story}", inputs is a flat list of samples.')
+    if not is_filter(problem) and not has_rows:  # one input, since each number has a target
+        problem = problem.having({"inputs": [[x] for x in given["inputs"]]})
+        given = problem.given
     needed = "targets" if problem["adapt"] else "W"
     if needed not in given:
         raise Unsolvable(f"the numbers lack {needed}. Add it.")

@@ -1,0 +1,1 @@
+"""Learning without an error: Hebb's rule, Hopfield's memory and competition."""
