@@ -22,6 +22,7 @@ class Score:
     comment: str = ""
     overridden: bool = False
     excused: bool = False
+    told: Sequence[str] = ()  # each mistake's explanation
 
 
 @dataclass(frozen=True)

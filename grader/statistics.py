@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from statistics import correlation, fmean, median
 
 from perceptutor.grader.result import Result, Status
-from perceptutor.problems.kind import Problem
 
 LEAST_FOR_CORRELATION = 5
 
@@ -38,21 +38,23 @@ class Summary:
     mistakes: list[CommonMistake]
 
 
-def summarise(problems: Sequence[Problem], results: Sequence[Result]) -> Summary:
+def summarise(titles: Sequence[str], results: Sequence[Result]) -> Summary:
     graded = [r for r in results if r.status is Status.GRADED and r.out_of]
     shares = [(r.score or 0) / r.out_of for r in graded]
+    # A student who awaits a person's mark for one problem has scores for the others.
+    handed_in = [r for r in results if r.status in (Status.GRADED, Status.HELD)]
     tenths = Counter(min(int(share * 10 + 1e-9), 9) for share in shares)
     return Summary(
         Counter(result.status for result in results),
         fmean(shares) if shares else None,
         median(shares) if shares else None,
         [tenths[tenth] for tenth in range(10)],
-        [_problem(i, problem, graded) for i, problem in enumerate(problems)],
-        _mistakes(problems, results),
+        [_problem(i, title, handed_in) for i, title in enumerate(titles)],
+        _mistakes(results),
     )
 
 
-def _problem(i: int, problem: Problem, graded: Sequence[Result]) -> ProblemSummary:
+def _problem(i: int, title: str, graded: Sequence[Result]) -> ProblemSummary:
     counted = [r.problems for r in graded if i < len(r.problems) and r.problems[i].out_of]
     counted = [scores for scores in counted if scores[i].score is not None]
     shares = [(scores[i].score or 0) / scores[i].out_of for scores in counted]
@@ -60,25 +62,23 @@ def _problem(i: int, problem: Problem, graded: Sequence[Result]) -> ProblemSumma
     varied = len(set(shares)) > 1 and len(set(others)) > 1 and len(shares) >= LEAST_FOR_CORRELATION
     return ProblemSummary(
         i + 1,
-        problem.kind.title,
+        title,
         fmean(shares) if shares else None,
         fmean(share == 1 for share in shares) if shares else None,
         correlation(shares, others) if varied else None,
     )
 
 
-def _mistakes(problems: Sequence[Problem], results: Sequence[Result]) -> list[CommonMistake]:
-    explanations = {m.name: m.explanation for problem in problems for m in problem.kind.mistakes}
-    students: dict[str, dict[str, None]] = defaultdict(dict)
-    where: dict[str, set[str]] = defaultdict(set)
+def _mistakes(results: Sequence[Result]) -> list[CommonMistake]:
+    """Several mistakes may share a name, so they go by what the student was told as well."""
+    students: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    where: dict[tuple[str, str], set[str]] = defaultdict(set)
     for result in results:
         for score in result.problems:
-            for name in score.mistakes:
-                students[name][result.student] = None
-                where[name].add(score.id)
+            for mistake in zip_longest(score.mistakes, score.told, fillvalue=""):
+                students[mistake][result.student] = None
+                where[mistake].add(score.id)
     return [
-        CommonMistake(
-            name, explanations.get(name, ""), sorted(where[name], key=int), list(students[name])
-        )
-        for name in sorted(students, key=lambda name: (-len(students[name]), name))
+        CommonMistake(*mistake, sorted(where[mistake], key=int), list(students[mistake]))
+        for mistake in sorted(students, key=lambda mistake: (-len(students[mistake]), mistake))
     ]

@@ -27,6 +27,7 @@ class Cell:
     expected: Value = None  # for a chosen field, one of the many right answers
     due: Value = None  # what follows from the student's own earlier answers
     error: str = ""  # why it is unreadable
+    same_as_example: bool = False  # it is wrong only together with the rest of its design
 
 
 @dataclass(frozen=True)

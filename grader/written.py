@@ -246,5 +246,11 @@ def _cell(
         marked = Cell(field, Mark.RIGHT if right else Mark.WRONG, expected=expected)
     if typed is None:
         return replace(marked, mark=Mark.BLANK)
+    is_example = (
+        field.chosen
+        and marked.mark is Mark.WRONG
+        and typed.value is not None
+        and typed.value == marked.expected
+    )
     mark = Mark.UNREADABLE if typed.value is None else marked.mark
-    return Cell(field, mark, typed.text, marked.expected, marked.due, typed.error)
+    return Cell(field, mark, typed.text, marked.expected, marked.due, typed.error, is_example)

@@ -93,6 +93,12 @@ def settle(
         _score(str(i), item.points, verdict if work else absent, overrides[str(i)])
         for i, (item, verdict) in enumerate(zip(sheet.items, verdicts, strict=True), 1)
     ]
+    scores = [
+        replace(score, told=[problem.spelt(m.explanation) for m in verdict.mistakes])
+        if verdict
+        else score
+        for score, problem, verdict in zip(scores, sheet.problems, verdicts, strict=True)
+    ]
     out_of = round(sum(score.out_of for score in scores), 6)
     total: float | None = round(sum(score.score or 0 for score in scores), 6)
     unmarked = [score.id for score in scores if score.score is None]

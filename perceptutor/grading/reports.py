@@ -46,7 +46,7 @@ def reports(
         "class.html",
         title=assignment.settings.title,
         results=results,
-        summary=summarise([entry.slot.problem for entry in entries], results),
+        summary=summarise([entry.item(entry.slot.problem).heading for entry in entries], results),
         unplaced=unplaced,
         trial=trial,
         links={r.student: feedback_path(r.student) for r in results},

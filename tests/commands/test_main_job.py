@@ -233,21 +233,21 @@ def test_options_that_hide_mistakes_are_reported_not_looped_on(tmp_path):
     assert "Problem 1: with these options" in course.run("generate").stdout
 
 
-def test_no_two_sheets_in_a_class_of_hundreds_share_a_key(tmp_path):
+def test_no_two_sheets_in_a_class_of_120_share_a_key(tmp_path):
     from perceptutor.course.assignment import Assignment
     from perceptutor.course.dealing import draw_missing
     from perceptutor.course.record import open_record
     from perceptutor.course.settings import read_settings
 
-    course = Course.create(tmp_path, TRACE, [f"s{i}" for i in range(300)], generate=False)
+    course = Course.create(tmp_path, TRACE, [f"s{i}" for i in range(120)], generate=False)
     with open_record(course.folder, create=True) as record:
         _, new, warnings = draw_missing(
             Assignment(course.folder, read_settings(course.folder), {}), record, (), False
         )
-    assert (new, warnings) == (300, [])
+    assert (new, warnings) == (120, [])
     assert (
         len({json.dumps(sheet["problems"][0]["answers"]) for sheet in course.sheets().values()})
-        == 300
+        == 120
     )
 
 

@@ -120,3 +120,12 @@ def test_a_folder_stored_by_each_format_opens_whole(stored, tmp_path):
     course.run("grade")
     for student, result in course.results().items():  # the remarks may be worded better
         assert result | {"review": []} == results[student] | {"review": []}
+
+
+def test_adding_a_problem_keeps_the_rules_that_old_sheets_state(tmp_path):
+    stored = Path(__file__).parents[1] / "stored/format-1-textbooks"
+    course = Course(shutil.copytree(stored, tmp_path / "hw"))
+    (before,) = json.loads(course.read("sheets.json"))
+    course.write("assignment.toml", course.read("assignment.toml") + '[[problem]]\nkind = "hebb"\n')
+    course.run("generate")
+    assert course.sheets()["ann"]["problems"][:-1] == before["problems"]

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 from zoneinfo import ZoneInfo
 
 import pytest
+from course import DESIGN, TRACE, Course, answers_text
 from marks import worth
 
 from perceptutor.course.dates import days_late, read_deadline, spell
@@ -148,3 +149,23 @@ def test_early_work_earns_no_bonus():
 def test_an_incomplete_deadline_is_refused(typed, said):
     with pytest.raises(ValueError, match=said):
         read_deadline(typed, None)
+
+
+def test_the_class_report_adds_up_and_can_be_sorted_and_searched(page, tmp_path):
+    settings = "late_penalty = 10\n" + TRACE + DESIGN + '[[problem]]\nkind = "manual"\n'
+    course = Course.create(tmp_path, settings, ["ann", "bob", "chloé", "dan"])
+    for student, sheet in list(course.sheets().items())[:3]:
+        course.hand_in(student, {"answers.txt": answers_text(sheet)})
+    course.grade()
+    page.goto((course.folder / "class.html").as_uri())
+    assert page.locator("table").first.locator("td").first.inner_text() == "100%"  # all are held
+    assert "dan" in page.inner_text("details:has-text('Nothing handed in')")
+    course.write("overrides.csv", "id,problem,score,excused,days_late\nann,3,,yes,1\nbob,,7.5,,\n")
+    course.grade()
+    page.reload()
+    page.get_by_role("button", name="Score").click(click_count=2)
+    rows = [row.split("\t")[2:] for row in page.locator("#students tbody tr").all_inner_texts()]
+    assert rows[0] == ["18", "20", "10", "10", "excused", "-2"]
+    assert rows[1][0] == "7.5 set by hand"
+    page.fill("#find", "chloe")
+    assert page.locator("#students tbody tr:visible").count() == 1

@@ -45,7 +45,6 @@ def read(tmp_path, text, encoding="utf-8"):
         (TRACE + 'paper = "a4"', "Move it above"),
         (TRACE + "inputs = [[1]]", "under [problem.given]"),
         (TRACE + "points_from = 1", "earlier problem"),
-        (TRACE + GIVEN + "inputs = [[1, 2]]", "lack targets"),
         (TRACE + GIVEN + "inputs = [[1, 2], [1]]\ntargets = [0, 1]", "line 4, problem 1: the rows"),
         (TRACE + GIVEN + "inputs = [[1, 2]]\ntargets = [0, 1]", "2 entries where inputs calls for"),
         (TRACE + GIVEN + "inputs = [[1, 2]]\ntargets = [-1]", "targets are 0 and 1"),

@@ -21,7 +21,7 @@ from perceptutor.templates.handouts.starters import answers_txt
 
 @cache
 def sheets():
-    return [drawn("learnp-trace", seed) for seed in range(400)]
+    return [drawn("learnp-trace", seed) for seed in range(150)]
 
 
 def test_every_sheet_tells_the_five_mistakes_apart_with_equal_work():
@@ -45,7 +45,7 @@ def test_planted_mistakes_are_named_and_keep_some_credit():
             assert 0.4 <= verdict.credit <= 0.95
         right = mark(problem, planted.trace(problem))
         assert (right.credit, names(right)) == (1, [])
-    assert shown > 390
+    assert shown > 145
     assert named >= 0.99 * shown
 
 

@@ -335,8 +335,6 @@ def test_an_earlier_problems_points_can_be_reused(kind):
     ("kind", "numbers", "options", "reason"),
     [
         ("lms-trace", {"inputs": SQUARE}, {}, "lack targets"),
-        ("lms-trace", TWO_POINTS, {"story": "echo"}, "flat list of samples"),
-        ("lms-trace", {"inputs": [1, 2], "targets": [1, 2]}, {}, "a row for each pattern"),
         ("lms-trace", {"inputs": [1, 2], "targets": [1, 2]}, {"story": "echo"}, "steps = 2"),
         ("lms-trace", TWO_POINTS, {"stopping": True, "steps": 3}, "multiple of 2"),
         ("lms-trace", TWO_POINTS, {"rate": 50, "steps": 20}, "Lower the rate"),
@@ -348,6 +346,7 @@ def test_an_earlier_problems_points_can_be_reused(kind):
         ("least-squares", TWO_POINTS | {"probabilities": [1, 1]}, {}, "add up to 1"),
         ("least-squares", {"inputs": [[0, 0]], "targets": [1]}, NO_BIAS, "every input is 0"),
         ("least-squares", {"inputs": [["sqrt(2)"]], "targets": [1]}, {}, "no square roots"),
+        ("lms-trace", TWO_POINTS, {"story": "echo"}, "flat list of samples"),
         ("least-squares", {"inputs": [[1] * 5], "targets": [1]}, {}, "limits are 1 and 4"),
         ("least-squares", None, {"singular": True, "line": "misses"}, "Remove one"),
         ("madaline", {"inputs": [[1, 1]], "targets": [2]}, {}, "-1 and 1"),

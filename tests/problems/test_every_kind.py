@@ -80,7 +80,11 @@ def test_the_key_is_right_and_earns_full_marks(kind, book, options):
         assert mark(problem, {}).credit == 0
 
 
-@pytest.mark.parametrize(("kind", "book", "options"), EVERY)
+# Typesetting is slow, and these two books between them take most branches of a template.
+@pytest.mark.parametrize(
+    ("kind", "book", "options"),
+    [case for case in EVERY if DRAWS > 1 or case.values[1] in ("hagan", "fausett")],
+)
 def test_it_survives_the_record_and_renders(kind, book, options, sandbox):
     problem = drawn(kind, 5, book, **options)
     assert drawn(kind, 5, book, **options).given == problem.given

@@ -75,7 +75,11 @@ def test_transfer_functions_with_corners(name, outputs, slopes):
 
 def test_the_two_steps_and_the_two_sigmoids():
     assert [TRANSFER[name].value(HAGAN, -1) for name in ("hardlim", "hardlims")] == [0, -1]
-    assert {name for name in TRANSFER if TRANSFER[name].irrational} == {"logsig", "tansig"}
+    assert {name for name in TRANSFER if TRANSFER[name].irrational} == {
+        "logsig",
+        "tansig",
+        "bipolar-sigmoid",
+    }
 
 
 def test_rows_of_different_lengths_have_no_shape():

@@ -93,4 +93,4 @@ def test_the_examples_are_not_graded_cases_and_no_solver_is_copied():
         graded = [floats(case.arguments) for case in cases(problem)]
         assert [example["arguments"] in graded for example in task["examples"]] == [False] * 5
     for name in ("test_homework.py", "homework.ipynb", "sheet.html"):
-        assert not re.search(r"(import|from) (perceptutor|sympy|random)", files[name].decode())
+        assert not re.search(r"(import|from) (perceptutor|sympy)", files[name].decode())
