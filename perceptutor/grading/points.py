@@ -95,7 +95,7 @@ def settle(
     ]
     scores = [
         replace(score, told=[problem.spelt(m.explanation) for m in verdict.mistakes])
-        if verdict
+        if verdict and verdict.mistakes
         else score
         for score, problem, verdict in zip(scores, sheet.problems, verdicts, strict=True)
     ]

@@ -25,6 +25,8 @@ TRIES = 2000  # at numbers that meet `require`
 ENOUGH = 25  # of those, among which the mistakes may show
 PLACES = 4  # for an answer that is not a fraction
 
+_known: dict[object, Value] = {}
+
 
 def question_kind(question: Question) -> Kind:
     """Raises BadSetting unless a sheet can be drawn from it."""
@@ -115,13 +117,25 @@ def _work(question: Question, problem: Problem, write: Write, /, **swap: str) ->
             continue
         formula = swap.get(part.name, part.answer) or f"range(1, {len(part.order) + 1})"
         try:
-            value = _answer(problem, part, scope.work_out(formula), write, scope)
+            value = _answer(problem, part, _worked_out(problem, formula, scope), write, scope)
         except Unworkable:
             raise
         except (TypeError, ValueError) as error:
             raise Unworkable(formula, str(error)) from None
         scope = Scope({**scope.values, part.name: value}, scope.definitions)
     return scope
+
+
+def _worked_out(problem: Problem, formula: str, scope: Scope) -> Value:
+    """Marking goes through a question several times, mostly with the same numbers."""
+    values = tuple(
+        (n, shape(v), *((type(x), x) for x in entries(v))) for n, v in scope.values.items()
+    )
+    if (key := (problem.kind, formula, values)) not in _known:
+        if len(_known) > 2000:
+            _known.clear()
+        _known[key] = scope.work_out(formula)
+    return _known[key]
 
 
 def _answer(problem: Problem, part: Part, value: Value, write: Write, scope: Scope) -> Value:

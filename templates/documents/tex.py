@@ -27,7 +27,7 @@ ACCENTS = {
 BELOW = {"⏟": "underbrace", "―": "underline", "_": "underline"}
 STYLES = {
     "bold": "bold(upright({}))", "bold-italic": "bold({})", "normal": "upright({})",
-    "script": "cal({})", "double-struck": "bb({})", "monospace": "mono({})",
+    "script": "cal({})", "double-struck": "std.math.bb({})", "monospace": "mono({})",
     "sans-serif": "sans({})",
 }  # fmt: skip
 SCRIPTS = {
@@ -118,6 +118,9 @@ def _row(nodes: list[Element]) -> str:
             if i + 1 < len(nodes) and signs[i + 1] in CLOSING:
                 closing, closed = string(signs[i + 1]), i + 1
             written[-1] = _table(node, f"#({string(signs[i - 1])}, {closing})")
+            if (signs[i - 1], closing) == ("{", "none"):
+                rows = (" quad & ".join(_row(list(cell)) for cell in row) for row in node)
+                written[-1] = f"cases({', '.join(rows)})"
         elif i != closed:
             written.append(_node(node))
     stretches = len(written) > 1 and nodes[0].get("stretchy") == "true"

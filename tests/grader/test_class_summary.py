@@ -1,5 +1,7 @@
 """A class's statistics and the evidence of copying, on classes of a few students."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from marks import worth
@@ -27,7 +29,7 @@ def result(*scores, student="ann", status=Status.GRADED, mistakes=(), out_of=10,
 
 
 def summary(rows, *more):
-    return summarise([PROBLEM] * 2, [*(result(*row) for row in rows), *more])
+    return summarise(["A title"] * 2, [*(result(*row) for row in rows), *more])
 
 
 def test_only_graded_students_count():
@@ -68,9 +70,11 @@ def test_the_commonest_mistake_comes_first_and_counts_a_student_once():
     ann = result(*[0] * 10, mistakes={2: ["a", "b"], 10: ["b"]})
     bob = result(0, 0, student="bob", mistakes={2: ["b"]})
     assert summary([], ann, bob).mistakes == [
-        CommonMistake("b", "Why.", ["2", "10"], ["ann", "bob"]),
+        CommonMistake("b", "", ["2", "10"], ["ann", "bob"]),
         CommonMistake("a", "", ["2"], ["ann"]),
     ]
+    told = [replace(bob, problems=[Score("1", 0, 1, ["b"], told=[why])]) for why in ("So.", "No.")]
+    assert [mistake.explanation for mistake in summary([], *told).mistakes] == ["No.", "So."]
 
 
 @pytest.mark.parametrize(
