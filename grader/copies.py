@@ -56,26 +56,40 @@ def file_prints(files: Mapping[str, bytes], answers: Answers, marked: Marked) ->
     return {name: sha256(b"".join(files[name].split())).hexdigest()[:20] for name in names}
 
 
-def _identical_files(results: list[Result]) -> dict[str, list[str]]:
+Evidence = dict[str, list[tuple[str, str]]]  # by student: a sentence, and whom it is about
+
+
+def _identical_files(results: list[Result]) -> Evidence:
     owners: dict[str, list[str]] = defaultdict(list)
     for result in results:
         for digest in set(result.files.values()):
             owners[digest].append(result.student)
-    evidence: dict[str, list[str]] = defaultdict(list)
+    evidence: Evidence = defaultdict(list)
     for result in results:
         for name, digest in result.files.items():
             if others := [one for one in owners[digest][:6] if one != result.student]:
-                evidence[result.student].append(
+                said = (
                     f"{name} is identical to a file from {', '.join(others)}. Right answers to the "
                     "same sheet can be. The score does not take this into account."
                 )
+                evidence[result.student].append((said, others[0]))
     return evidence
 
 
 def find_copies(
     results: Iterable[Result], keys: Mapping[str, Mapping[str, str]]
 ) -> dict[str, list[str]]:
-    """Sentences for the instructor, by student. `keys` has the fingerprints of their keys."""
+    """Sentences for the instructor, by student."""
+    return {
+        student: [said for said, _ in found]
+        for student, found in evidence_of_copies(results, keys).items()
+    }
+
+
+def evidence_of_copies(
+    results: Iterable[Result], keys: Mapping[str, Mapping[str, str]]
+) -> Evidence:
+    """`keys` has the fingerprints of each student's keys."""
     results = list(results)
     owners: dict[tuple[str, str], set[str]] = defaultdict(set)
     for student, prints in [*keys.items(), *((r.student, r.right) for r in results)]:
@@ -87,8 +101,9 @@ def find_copies(
             others = owners.get((number, answers), set())
             # Answers that suit several sheets are common property.
             if len(others) == 1 and result.student not in others:
-                evidence[result.student].append(
+                said = (
                     f"The answers to problem {number} are wrong for this sheet and exactly right "
                     f"for the sheet of {min(others)}. The score does not take this into account."
                 )
+                evidence[result.student].append((said, min(others)))
     return evidence

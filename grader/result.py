@@ -43,6 +43,7 @@ class Result:
     unexplained: dict[str, str] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)  # by name, where sheets are shared
     prose: dict[str, str] = field(default_factory=dict)  # what a person marks, by field
+    awaiting: str = ""  # the sentence of `review`, if any, that only asks for marks
 
     @staticmethod
     def from_json(data: dict[str, Any]) -> "Result":

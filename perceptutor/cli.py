@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -20,6 +21,7 @@ COMMANDS = {
     "generate": "Draw and store the sheets, and write handouts/.",
     "solutions": "Write each student's worked solution to solutions/.",
     "grade": "Grade a platform's download, or a folder for each student.",
+    "open": "Open the desk: grade, settle and mark in a browser.",
     "show": "Print every sheet's numbers and key, or one student's.",
     "review": "Write one page with a student's sheet, files, key and score.",
     "export": "Write grades, feedback, sheets or an autograder to export/.",
@@ -46,6 +48,7 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         # Collecting sympy's garbage, while it loads and at exit, is a tenth of a run.
         gc.set_threshold(50_000)
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # a process with threads cannot fork
         atexit.register(gc.freeze)
         if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows lacks most characters
             sys.stdout.reconfigure(errors="backslashreplace")

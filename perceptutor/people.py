@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import sha256
 from unicodedata import combining, is_normalized, normalize
 
@@ -22,6 +22,7 @@ class Student:
     # Other ids and logins. A platform's private number is written like "canvas:4107", because
     # the bare number may be another student's id.
     aliases: tuple[str, ...] = ()
+    section: str = field(default="", compare=False)
 
 
 def student(ids: Iterable[str], name: str, email: str = "", account: str = "") -> Student:

@@ -35,6 +35,8 @@ class Sheet:
     anonymous: bool = False  # several students may have this very sheet
     instructions: str = ""  # Markdown
     pictures: Mapping[str, str] = field(default_factory=dict)  # that they name
+    is_exam: bool = False
+    formulas: bool = True  # whether an exam prints its rules
 
     @property
     def problems(self) -> list[Problem]:

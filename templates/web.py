@@ -21,7 +21,7 @@ from perceptutor.solutions.notation import show
 from perceptutor.templates.documents.wrapping import wrappable
 
 FOLDER = Path(__file__).parent
-PAGES = ("documents", "figures", "gradescope", "handouts", "practice", "reports")
+PAGES = ("desk", "documents", "figures", "gradescope", "handouts", "practice", "reports")
 
 
 def score(x: float | None) -> str:

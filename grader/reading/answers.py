@@ -40,9 +40,15 @@ def sheet_code(files: Mapping[str, bytes], saved: Mapping[str, float] = {}) -> s
 
 
 def read_answers(
-    files: Mapping[str, bytes], fields: Mapping[str, Field], saved: Mapping[str, float] = {}
+    files: Mapping[str, bytes],
+    fields: Mapping[str, Field],
+    saved: Mapping[str, float] = {},
+    has_prose: bool = False,
 ) -> Answers:
-    """Each field's answer, from the first file in order of rank that fills it in."""
+    """Each field's answer, from the first file in order of rank that fills it in.
+
+    If the sheet `has_prose` with no field, a line of words may well be the answer to that.
+    """
     sources = find_sources(files, saved)
     sheet = _sheet(sources)
     answers: dict[str, Typed] = {}
@@ -59,7 +65,7 @@ def read_answers(
                     f"and your other answers are for sheet {sheet}."
                 )
             continue
-        found, remarks, has_unused = _read_source(source, fields)
+        found, remarks, has_unused = _read_source(source, fields, has_prose)
         if found or source.sheet:
             used.append(source.path)
         elif not source.is_meant:
@@ -90,7 +96,7 @@ def _sheet(sources: list[AnswerFile]) -> str | None:
 
 
 def _read_source(
-    source: AnswerFile, fields: Mapping[str, Field]
+    source: AnswerFile, fields: Mapping[str, Field], has_prose: bool
 ) -> tuple[dict[str, Typed | None], list[str], bool]:
     """The fields that a file names (None where blank), notes on the lines not used, and whether
     any of those looks like an answer."""
@@ -122,6 +128,8 @@ def _read_source(
         text = "\n".join(lines).strip()
         found[name] = Typed(text, text) if text else None
     has_unused = bool(notes) or any(re.search(r"[=\[].*\d|\d\W*\w*:.*\d", s[:200]) for s in strays)
+    if has_prose:
+        strays = [line for line in strays if len(re.findall(r"[^\W\d]{3,}", line[:500])) < 2]
     for line in strays[:MAX_QUOTED]:
         notes.append(
             f"In {source.path}, the line {_quote(line)} belongs to no field, so it was not used."

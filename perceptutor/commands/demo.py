@@ -137,6 +137,7 @@ def command(ctx: click.Context, folder: Path) -> None:
     # The simulated code is our own, so it may run on any machine.
     ctx.invoke(grade.command, folder=folder, submissions=hand_in(folder), trust_code=True)
     show_hints(folder)
+    click.echo(f"\nTo see the instructor's desk, run: perceptutor open {folder}")
     click.echo("\nStart with these:")
     for path, what in WORTH_OPENING.items():
         click.echo(f"  {folder / path!s:{len(str(folder)) + 30}}{what}")

@@ -10,7 +10,7 @@ from perceptutor.exports import targets
 
 TARGETS = (
     "canvas", "moodle", "blackboard", "brightspace", "moodle-sheets",
-    "page", "print", "site", "gradescope",
+    "page", "print", "site", "gradescope", "marking",
 )  # fmt: skip
 
 
@@ -27,6 +27,13 @@ TARGETS = (
 @click.option("--feedback", is_flag=True, help="site: include each student's feedback.")
 @click.option("--solutions", is_flag=True, help="site: include each student's solution.")
 @click.option("--url", default="", help="site: the address at which you will publish it.")
+@click.option("--assistant", "assistants", multiple=True, help="marking: one for each packet.")
+@click.option(
+    "--split",
+    type=click.Choice(["share", "question", "section"]),
+    default="share",
+    help="marking: how the papers are dealt out.",
+)
 @trusting
 def command(folder: Path, platform: str, **choices: Any) -> None:
     """Write grades, feedback, sheets or an autograder to export/.
@@ -35,6 +42,7 @@ def command(folder: Path, platform: str, **choices: Any) -> None:
     Grades and feedback: canvas, moodle, blackboard, brightspace
     Sheets:              page, print, site, moodle-sheets
     An autograder:       gradescope
+    For assistants:      marking
 
     FILE is a fresh gradebook export or grading worksheet; by default, the roster.
     """

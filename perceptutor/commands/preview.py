@@ -26,4 +26,4 @@ def command(folder: Path, watch: bool, browser: bool) -> None:
     for name, content in (typeset("handouts", sheet) | typeset("solutions", sheet)).items():
         if name.endswith((".pdf", ".html")):
             (target / name).write_bytes(content)
-    click.echo(f"Open {target / 'sheet.pdf'} and {target / 'solution.pdf'} (also as .html).")
+    click.echo(f"Open {target / 'sheet.pdf'} and {target / 'solution.pdf'}.")

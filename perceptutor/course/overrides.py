@@ -10,6 +10,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from perceptutor.course import marks
 from perceptutor.course.assignment import Assignment
 from perceptutor.course.dates import read_deadline
 from perceptutor.course.identities import loosely
@@ -41,6 +42,7 @@ class Overrides:
     """One student's, by problem number or WHOLE. A blank row counts too: it has been handed out."""
 
     rows: dict[str, Override] = field(default_factory=dict)
+    typed: dict[str, str] = field(default_factory=dict)  # answers that a person copied from paper
 
     def __getitem__(self, problem: str) -> Override:
         return self.rows.get(problem, Override())
@@ -77,10 +79,15 @@ def read_overrides(
     for one in assignment.roster() or ():
         for alias in filter(None, (one.email, *one.aliases)):
             spellings.setdefault(loosely(alias), {one.id})
-    found: dict[str, Overrides] = defaultdict(Overrides)
+    assistants: dict[str, Overrides] = defaultdict(Overrides)
+    own: dict[str, Overrides] = defaultdict(Overrides)
     places: dict[tuple[str, str], str] = {}
     offered, still_offered = record.facts(FACTS), {}
-    for path in override_files(assignment.folder):
+    # The instructor's own file is read first, so that it can settle what the others disagree on.
+    for path in sorted(
+        override_files(assignment.folder), key=lambda p: p.stem.lower() != "overrides"
+    ):
+        found = own if path.stem.lower() == "overrides" else assistants
         for line, row in read_rows(path, ["id"]):
             place = f"{path}, line {line}"
             try:
@@ -93,6 +100,8 @@ def read_overrides(
                     still_offered[given] = offered.get(given) or _points(assignment, problem)
                     cell["out_of"] = str(still_offered[given])
                 for problem, new in _row(assignment, cell, codes).items():
+                    if found is assistants and own[student][problem].score is not None:
+                        new = replace(new, score=None, comment="")
                     earlier = places.get((student, problem), "")
                     found[student].rows[problem] = _merge(found[student][problem], new, earlier)
                     if new != Override():
@@ -100,7 +109,59 @@ def read_overrides(
             except ValueError as error:
                 raise BadInput(f"{place}: {error}") from None
     record.note_facts(FACTS, still_offered)
+    from_packets, at_the_desk = _from_marks(assignment, codes)
+    return _layered(from_packets, assistants, at_the_desk, own)
+
+
+def _layered(*layers: Mapping[str, Overrides]) -> dict[str, Overrides]:
+    """Whatever a later one says overrules the earlier ones."""
+    found: dict[str, Overrides] = defaultdict(Overrides)
+    for layer in layers:
+        for student, overrides in layer.items():
+            found[student].typed.update(overrides.typed)
+            for problem, new in overrides.rows.items():
+                found[student].rows[problem] = _overruled(found[student][problem], new)
     return dict(found)
+
+
+def _overruled(old: Override, new: Override) -> Override:
+    given = {p.name: v for p in fields(Override) if (v := getattr(new, p.name)) != p.default}
+    if new.score is not None:  # the old comment explained the old score
+        given["comment"] = new.comment
+    return replace(old, **given)
+
+
+def _from_marks(
+    assignment: Assignment, codes: Collection[str]
+) -> tuple[dict[str, Overrides], dict[str, Overrides]]:
+    """What assistants did in packets, and what the instructor did at the desk."""
+    events = marks.read_events(assignment.folder)
+    rubrics = marks.rubrics(assignment.settings, events)
+    theirs, own = (defaultdict[str, Overrides](Overrides) for _ in range(2))
+    for (question, student), given in marks.standing(events).items():
+        # Assistants who disagree leave the answer unmarked, and the desk shows the clash.
+        if (rubric := rubrics.get(question)) and len(
+            {marks.points_of(m, rubric) for m in given}
+        ) == 1:
+            mark = Override(marks.points_of(given[0], rubric), marks.said(given[0], rubric))
+            (own if given[0].who == marks.INSTRUCTOR else theirs)[student].rows[question] = mark
+    settled = {
+        (e.row["id"], e.row.get("problem", "")): e.row for e in marks.only(marks.Settled, events)
+    }
+    for (student, named), row in settled.items():
+        if named in on_offer(assignment):
+            for problem, new in read_row(assignment, row, codes).items():
+                own[student].rows[problem] = _overruled(own[student][problem], new)
+    for copied in marks.only(marks.Copied, events):
+        own[copied.student].typed.update(copied.answers)
+    return theirs, own
+
+
+def read_row(
+    assignment: Assignment, row: Mapping[str, str], codes: Collection[str]
+) -> dict[str, Override]:
+    """Raises ValueError, with a remedy."""
+    return _row(assignment, _cells(row), codes)
 
 
 def _student(typed: str, students: Collection[str], spellings: dict[str, set[str]]) -> str:

@@ -118,6 +118,10 @@ class Record:
         query = "SELECT name, content FROM files WHERE submission = ? ORDER BY name"
         return dict(self.db.execute(query, (submission,)))
 
+    def file_names(self, submission: int | None) -> list[str]:
+        rows = self.db.execute("SELECT name FROM files WHERE submission = ?", (submission,))
+        return [name for (name,) in rows]
+
     def add_submission(
         self, student: str, details: Mapping[str, Any], files: Mapping[str, bytes]
     ) -> None:

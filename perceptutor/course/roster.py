@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from perceptutor.errors import BadInput
@@ -50,6 +51,7 @@ def read_roster(path: Path) -> list[Student]:
     table = read_table(path, _fit, ["id", "name", "email"])
     read = next((one.students for one in PLATFORMS.values() if one.recognises(table)), _plain)
     students = []
+    rows, section = dict(table.rows), table.column("section", "sections", "group", "groups")
     lines: dict[str, int] = {}
     for line, listed in read(table):
         if fault := _fault(listed):
@@ -59,7 +61,7 @@ def read_roster(path: Path) -> list[Student]:
                 f"{path}, lines {first} and {line}: both have the id {listed.id} (letter case "
                 "does not count). Remove one row, or give each student their own id."
             )
-        students.append(listed)
+        students.append(replace(listed, section=cell(rows.get(line, []), section)))
     if not students:
         raise BadInput(f"{path} lists no students. Add a row for each under the header.")
     return students

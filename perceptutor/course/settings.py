@@ -30,6 +30,8 @@ TOP = {
     "instructions": Option("", "Markdown, at the top of every sheet"),
     "textbook": Option("hagan", "whose convention to follow"),
     "feedback": Option("full", "hints give away no answer", ("full", "hints")),
+    "mode": Option("homework", "an exam is done on paper", ("homework", "exam")),
+    "formulas": Option(True, "whether an exam prints its rules and definitions"),
     "paper": Option("letter", "the size of the PDFs", ("letter", "a4")),
     "timezone": Option("", "of the deadline, and of a download's times"),
     "late_penalty": Option(exact(0), "percent of the score lost for each day begun"),
@@ -99,12 +101,15 @@ class Settings:
     digest: str  # changes whenever the settings or those files do
     instructions: str
     pictures: Mapping[str, str]  # that the instructions name
+    is_exam: bool
+    formulas: bool
 
     def sheet(self, items: Sequence[Item], code: str, student: Student) -> Sheet:
         due = spell(self.deadline) if self.deadline else ""
         return Sheet(
             self.title, items, code, student.id, student.name, due, self.paper, self.time_limit,
-            self.memory_limit, bool(self.variants), self.instructions, self.pictures,
+            self.memory_limit, bool(self.variants), self.instructions, self.pictures, self.is_exam,
+            self.formulas,
         )  # fmt: skip
 
 
@@ -117,6 +122,8 @@ def read_settings(folder: Path) -> Settings:
         pictures = read_pictures(folder, values["instructions"])
         zone = _zone(values["timezone"])
         deadline = _deadline(top["deadline"], zone) if "deadline" in top else None
+        if not values["formulas"] and values["mode"] != "exam":
+            raise BadSetting("formulas", 'formulas = false is for an exam. Set mode = "exam" too.')
         if values["late_penalty"] > 100:
             raise BadSetting("late_penalty", "late_penalty is a percentage, from 0 to 100.")
         tables = top.get("problem")
@@ -141,6 +148,7 @@ def read_settings(folder: Path) -> Settings:
         zone or (deadline.tzinfo if deadline else None), float(values["late_penalty"]),
         float(values["time_limit"]), memory, values["variants"], sorted(own_files),
         sha256(b"\0".join(sources)).hexdigest(), values["instructions"], pictures,
+        values["mode"] == "exam", values["formulas"],
     )  # fmt: skip
 
 

@@ -1,6 +1,6 @@
 """Writes export/<platform>/."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -33,6 +33,8 @@ class Choices:
     url: str
     trust_code: bool
     out_of: float | None = None
+    assistants: Sequence[str] = ()
+    split: str = "share"
 
 
 Exporter: TypeAlias = Callable[[Assignment, Record, Choices], Exported]
@@ -83,16 +85,17 @@ def grades(platform: str, assignment: Assignment, record: Record, choices: Choic
 
 
 def _lazily(name: str) -> Exporter:
-    return lambda *arguments: cast(Exporter, resolve_name(f"{__package__}.{name}"))(*arguments)
+    return lambda *arguments: cast(Exporter, resolve_name(f"perceptutor.{name}"))(*arguments)
 
 
 EXPORTS: dict[str, Exporter] = {
     **{name: partial(grades, name) for name in ("canvas", "moodle", "blackboard", "brightspace")},
-    "moodle-sheets": _lazily("delivering:for_moodle"),
-    "page": _lazily("class_page:class_page"),
-    "print": _lazily("delivering:to_print"),
-    "site": _lazily("private_site:site"),
-    "gradescope": _lazily("autograder_zip:autograder_zip"),
+    "moodle-sheets": _lazily("exports.delivering:for_moodle"),
+    "page": _lazily("exports.class_page:class_page"),
+    "print": _lazily("exports.delivering:to_print"),
+    "site": _lazily("exports.private_site:site"),
+    "marking": _lazily("desk.stacks:packets"),
+    "gradescope": _lazily("exports.autograder_zip:autograder_zip"),
 }
 
 

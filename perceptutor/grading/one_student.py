@@ -12,8 +12,10 @@ from perceptutor.course.intake import TRIAL, HandIn
 from perceptutor.course.overrides import WHOLE, Overrides
 from perceptutor.course.own_kinds import blame
 from perceptutor.course.record import StoredSheet
+from perceptutor.course.scans import FOLDER, Page
 from perceptutor.grader.copies import file_prints, fingerprints
 from perceptutor.grader.reading.answers import Answers, read_answers
+from perceptutor.grader.reading.fields import read_fields
 from perceptutor.grader.result import Result
 from perceptutor.grader.runners import Limits
 from perceptutor.grader.runners.sandbox import Sandbox
@@ -40,6 +42,7 @@ class Job:
     standing: Standing = field(default_factory=Standing)
     hints: bool = False
     secret: bool = False  # they, or a classmate with the same key, may still hand in
+    pages: Sequence[Page] = ()  # of an exam
     in_parts: bool = False  # give back the pieces of the feedback as well as its page
 
 
@@ -82,8 +85,21 @@ def _grade(assignment: Assignment, job: Job, sandbox: Sandbox) -> Graded:
     doubts = [doubt for doubt in (job.doubt, work and work.trouble) if doubt]
     review, unread = list(work.notes if work else ()), list[str]()
     if work and not doubts:
-        answers = read_answers(job.files, sheet.fields, work.saved)
+        has_prose = any(problem.kind.by_hand for problem in sheet.problems)
+        answers = read_answers(job.files, sheet.fields, work.saved, has_prose)
+        copied = {n: text for n, text in job.overrides.typed.items() if text and n in sheet.fields}
+        answers = replace(answers, fields=answers.fields | read_fields(copied, sheet.fields))
         marked = mark_submission(sheet, job.files, answers, sandbox)
+        if sheet.is_exam:  # what nobody has typed in is not blank, but on paper
+            marked = replace(
+                marked,
+                verdicts=[
+                    verdict if typed_for(answers, number, problem) else None
+                    for number, (problem, verdict) in enumerate(
+                        zip(sheet.problems, marked.verdicts, strict=True), 1
+                    )
+                ],
+            )
         verdicts = [
             verdict and with_marks(number, problem, verdict, job.overrides)
             for number, (problem, verdict) in enumerate(
@@ -93,7 +109,7 @@ def _grade(assignment: Assignment, job: Job, sandbox: Sandbox) -> Graded:
         marked = replace(marked, verdicts=verdicts)
         unread, remarks = unread_work(sheet, job.files, answers, marked, job.overrides)
         doubts += [marked.fault] if marked.fault else []
-        review += [*remarks, *([] if unread else gaps(sheet, answers, marked))]
+        review += [*remarks, *([] if unread or sheet.is_exam else gaps(sheet, answers, marked))]
         if work.source != TRIAL:
             review += copied_from_us(sheet, marked.code)
     result = settle(
@@ -106,8 +122,11 @@ def _grade(assignment: Assignment, job: Job, sandbox: Sandbox) -> Graded:
     prose = {n: t.text for n, t in answers.fields.items() if sheet.fields[n].by_hand}
     result = replace(result, prose=prose)
     shown = _in_secret(sheet, answers, marked) if job.secret else marked
+    scanned = [
+        (page.problem, (assignment.folder / FOLDER / page.name).read_bytes()) for page in job.pages
+    ]
     is_trial = bool(work and work.source == TRIAL)
-    said = feedback(sheet, result, shown, job.hints or job.secret, job.secret, is_trial)
+    said = feedback(sheet, result, shown, job.hints or job.secret, job.secret, is_trial, scanned)
     return Graded(result, said.page(), marked.fault, said if job.in_parts else None)
 
 

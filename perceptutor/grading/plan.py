@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from perceptutor.course import intake, worksheets
+from perceptutor.course import intake, scans, worksheets
 from perceptutor.course.assignment import Assignment, held_sheets
 from perceptutor.course.intake import HandIn
 from perceptutor.course.overrides import WHOLE, Overrides, read_overrides
@@ -19,7 +19,10 @@ def plan(assignment: Assignment, record: Record) -> list[tuple[int | None, Job]]
     own = {student.id: stored for stored, student in held_sheets(assignment, record)}
     by_code = {sheet.code: sheet for sheet in record.all_sheets()}
     handed_in = intake.latest(record)
-    students = assignment.roster() or [Student(name) for name in sorted(handed_in)]
+    scanned = scans.sort_pages(assignment.folder, record, assignment.settings.variants > 0)
+    students = assignment.roster() or [
+        Student(name) for name in sorted({*handed_in, *scanned.pages})
+    ]
     known = {*(s.id for s in students), *handed_in, *(s.student for s in by_code.values())}
     corrections = read_overrides(assignment, record, known, by_code)
     standings = worksheets.standings(assignment, record)
@@ -28,14 +31,19 @@ def plan(assignment: Assignment, record: Record) -> list[tuple[int | None, Job]]
     for student in students:
         row, work = handed_in.get(student.id, (None, None))
         overrides = corrections.get(student.id, Overrides())
+        pages = scanned.pages.get(student.id, [])
+        if assignment.settings.is_exam:
+            work = scanned.hand_in(student.id, len(assignment.settings.entries)) or work
+        if overrides.typed and not work:
+            work = HandIn()
         standing = standings.get(student.id, Standing())
         if not overrides[WHOLE].deadline and (until := worksheets.extension(assignment, standing)):
-            overrides = Overrides(
-                overrides.rows | {WHOLE: replace(overrides[WHOLE], deadline=until)}
-            )
+            extended = {WHOLE: replace(overrides[WHOLE], deadline=until)}
+            overrides = replace(overrides, rows=overrides.rows | extended)
         stored, doubt = sheet_for(student, work, overrides, own, by_code, student.id in redrawn)
         hints = assignment.settings.hints
-        jobs.append((row, Job(student, stored, work, {}, overrides, doubt, standing, hints)))
+        job = Job(student, stored, work, {}, overrides, doubt, standing, hints, pages=pages)
+        jobs.append((row, job))
     waiting = keys_waiting(assignment, [job for _, job in jobs])
     return [(row, replace(job, secret=job.student.id in waiting)) for row, job in jobs]
 

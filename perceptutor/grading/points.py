@@ -27,9 +27,9 @@ def _score(number: str, points: float, verdict: Verdict | None, override: Overri
     if verdict is None or any(part.awaited for part in verdict.parts):
         return Score(number, None, points, names, override.comment)
     # Rounding must never turn wrong work into full marks.
-    earned = (
-        points if verdict.credit == 1 else min(round(verdict.credit * points, 2), points - 0.01)
-    )
+    earned = round(verdict.credit * points, 2)
+    earned = min(earned, points - 0.01) if verdict.credit < 1 else max(earned, points)
+    earned = points if verdict.credit == 1 else earned
     return Score(number, max(round(earned, 6), 0), points, names, override.comment)
 
 
@@ -102,6 +102,7 @@ def settle(
     out_of = round(sum(score.out_of for score in scores), 6)
     total: float | None = round(sum(score.score or 0 for score in scores), 6)
     unmarked = [score.id for score in scores if score.score is None]
+    awaiting = ""
     status, penalty, review = Status.GRADED, 0.0, list(review)
     if work and standing.draft:
         review.append("In Moodle this is a draft: the student did not press Submit.")
@@ -114,7 +115,11 @@ def settle(
     elif unmarked or unread:
         reasons = [*doubts, *unread]
         if unmarked and (not doubts or len(unmarked) < len(scores)):
-            reasons.append(f"Problem {', '.join(unmarked)} awaits a score in an overrides file.")
+            awaiting = (
+                f"Problem {', '.join(unmarked)} awaits a score, at the desk or in an overrides "
+                f"file."
+            )
+            reasons.append(awaiting)
         status, total, review = Status.HELD, None, reasons + review
     elif settings.late_penalty:
         days, remarks = lateness(settings, work or HandIn(), whole, standing)
@@ -122,5 +127,5 @@ def settle(
         total, review = round((total or 0) - penalty, 6), review + remarks
     return Result(
         sheet.student, status, total, out_of, scores, review, sheet.name, sheet.code,
-        whole.comment, penalty, overridden=whole.score is not None,
+        whole.comment, penalty, overridden=whole.score is not None, awaiting=awaiting,
     )  # fmt: skip

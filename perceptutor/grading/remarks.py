@@ -72,4 +72,7 @@ def rows_to_mark(
                     )
     if rows:
         path = write_rows_to_mark(assignment.folder, rows)
-        yield f"A person must mark {len(rows)} of the answers. Fill in {path}, and grade again."
+        yield (
+            f"A person must mark {len(rows)} of the answers. Run perceptutor open "
+            f"{assignment.folder}, or fill in {path} and grade again."
+        )

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from perceptutor.course import intake
+from perceptutor.course import intake, scans
 from perceptutor.course.assignment import Assignment, held_sheets
 from perceptutor.course.outputs import Outputs
 from perceptutor.course.pool import spread
@@ -18,7 +18,7 @@ from perceptutor.grading.plan import plan, with_files
 from perceptutor.grading.remarks import about_new_work, rows_to_mark, warnings
 from perceptutor.grading.reports import feedback_path, reports
 from perceptutor.templates.web import score
-from perceptutor.words import some
+from perceptutor.words import counted, some
 
 TRIAL = "This is a trial on our own files. It replaces no student's work, and is never exported."
 
@@ -70,10 +70,21 @@ def grade_class(
     """Without a download, it brings the results up to date with the settings and overrides."""
     held_sheets(assignment, record)
     had = {student: row for student, (row, _) in intake.latest(record).items()} if download else {}
-    passed_over = intake.take_in(assignment, record, download, assign, anew) if download else []
-    if not download:
+    passed_over = []
+    if download and assignment.settings.is_exam:
+        passed_over = scans.take_in(assignment, record, download)
+    elif download:
+        passed_over = intake.take_in(assignment, record, download, assign, anew)
+    else:
         intake.end_trial(record, only_over_real_work=True)
     unplaced = list(record.unplaced().values())
+    if loose := scans.sort_pages(
+        assignment.folder, record, assignment.settings.variants > 0
+    ).unplaced:
+        unplaced.append(
+            f"To place {counted(len(loose), 'scanned page')}, run: perceptutor open "
+            f"{assignment.folder}"
+        )
     outputs, jobs = Outputs(assignment.folder, record), plan(assignment, record)
     before = {student: Result.from_json(data) for student, data in record.results().items()}
     stamps = {job.student.id: assignment.stamp(row, job) for row, job in jobs}

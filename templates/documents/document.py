@@ -232,7 +232,12 @@ def _part(item: Item, number: int, solved: bool, slots: list[Slot], named: bool)
     context = {"problem": problem, "book": problem.book, "solved": solved, "named": named}
     context |= {name: getattr(tools, name) for name in dir(Tools) if not name.startswith("_")}
     module: Any = _template(problem.kind).make_module(context)
-    part = {"item": item, "text": tools.markdown(item.text), "question": module.question()}
+    part = {
+        "item": item,
+        "number": number,
+        "text": tools.markdown(item.text),
+        "question": module.question(),
+    }
     named_there = [name for name in item.pictures if name in problem.kind.template]
     part["pictures"] = {name: tools.picture(name) for name in named_there}
     if not solved:
@@ -242,9 +247,17 @@ def _part(item: Item, number: int, solved: bool, slots: list[Slot], named: bool)
 
 
 def document(
-    sheet: Sheet, solved: bool = False, bare: bool = False, paper: bool = True, named: bool = True
+    sheet: Sheet,
+    solved: bool = False,
+    bare: bool = False,
+    paper: bool = True,
+    named: bool = True,
+    only: int = 0,
 ) -> Document:
-    """The sheet, or its worked solution. A `bare` one has no heading and no word on handing in."""
+    """The sheet, or its worked solution. A `bare` one has no heading and no word on handing in.
+
+    With `only`, it is that one problem of an exam.
+    """
     title = f"{sheet.title}: worked solution" if solved and not bare else sheet.title
     # A browser finds fonts of its own. On paper, a name that would be boxes is left out.
     name = sheet.name if not paper or printable(sheet.name) else ""
@@ -263,10 +276,12 @@ def document(
             footer=" · ".join(filter(None, [title, code])),
             paper=PAPERS[sheet.paper],
             instructions=Tools(opening, 0, solved, slots, named).markdown(opening.text),
-            handing_in=not (solved or bare),
+            handing_in=not (solved or bare or sheet.is_exam),
+            only=only,
             parts=[
                 _part(item, i, solved, slots, named and not solved)
                 for i, item in enumerate(sheet.items, 1)
+                if only in (0, i)
             ],
         )
     )

@@ -115,3 +115,6 @@
 
 // A solution's steps are not the question's parts, so they are not lettered.
 #let steps(body) = either({ set enum(numbering: "1."); body }, div("steps", body))
+
+// A rule or a definition, which an exam may leave out.
+#let stated(formula) = formula

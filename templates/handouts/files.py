@@ -15,6 +15,10 @@ LARGEST_DATA = 1_000_000  # bytes; a larger file is not copied for every student
 
 
 def handout(sheet: Sheet) -> dict[str, bytes]:
+    if sheet.is_exam:
+        from perceptutor.templates.documents.exam import exam_pdf
+
+        return {"sheet.pdf": exam_pdf(sheet)}
     pdf, typeset = both_formats(sheet)
     return {"sheet.pdf": pdf} | _to_fill_in(sheet, typeset)
 

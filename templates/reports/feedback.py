@@ -1,5 +1,6 @@
 """A student's feedback page."""
 
+from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -40,6 +41,7 @@ def feedback(
     hints: bool,
     secret: bool = False,
     trial: bool = False,
+    scanned: Sequence[tuple[int, bytes]] = (),
 ) -> Feedback:
     """While it is `secret`, it gives no score from which a choice could be worked out."""
     # Whoever is missing or held may still hand in, so they are shown nothing that was expected.
@@ -48,7 +50,8 @@ def feedback(
     parts = []
     for item, score, verdict in zip(sheet.items, result.problems, verdicts, strict=True):
         said = verdict and verdict_html(item.problem, verdict, hints, _computed(score))
-        html = render("feedback-problem.html", item=item, score=score, verdict=said)
+        pages = [b64encode(jpeg).decode() for number, jpeg in scanned if str(number) == score.id]
+        html = render("feedback-problem.html", item=item, score=score, verdict=said, pages=pages)
         parts.append((f"Problem {score.id}. {item.heading}", score, html))
     withheld = [str(n) for n, p in enumerate(sheet.problems, 1) if secret and p.has_choice]
     # Notes quote only the student's own files, and tell one who is held what to mend.

@@ -24,7 +24,7 @@ EXCUSED = Override(excused=True)
 
 def settled(credits, points=(10, 5), work=ON_TIME, rows=None, penalty=10, doubts=()):
     settings = SimpleNamespace(deadline=DEADLINE, zone=PARIS, late_penalty=penalty)
-    sheet = Sheet("", [Item(None, worth) for worth in points])
+    sheet = Sheet("", [Item(SimpleNamespace(spelt=str), worth) for worth in points])
     slip = [Mistake("slip", "", "")]
     verdicts = [None if c is None else worth(c, slip if c < 1 else []) for c in credits]
     return settle(settings, sheet, work, verdicts, Overrides(rows or {}), doubts, [])
@@ -83,7 +83,7 @@ def test_work_on_paper_is_held_until_every_problem_has_a_score():
 def test_an_unmarked_problem_holds_the_student_and_says_why():
     result = settled([1, None])
     assert outcome(result) == (Status.HELD, None, 15)
-    assert result.review == ["Problem 2 awaits a score in an overrides file."]
+    assert result.review == ["Problem 2 awaits a score, at the desk or in an overrides file."]
     assert settled([None, None], doubts=["Only a photo."]).review == ["Only a photo."]
 
 
