@@ -52,6 +52,8 @@ def test_an_instructors_own_kinds(tmp_path):
     )
     hebb, energy = blocks("docs/authors.md", "python")
     course.write("energy.py", energy)
+    whole = course.read("assignment.toml")
+    course.write("assignment.toml", whole[whole.index('[[problem]]\nkind = "my-rule"') :])
     for file, right, wrong, said in [
         ("my_rule", "rng.choice([1, -1])", "1 / 0", "my_rule.py, line 8: ZeroDivisionError"),
         ("my_rule", "leftarrow", "leftarow", "leftarow is not a command"),
@@ -63,6 +65,7 @@ def test_an_instructors_own_kinds(tmp_path):
         course.write(f"{file}.py", source.replace(right, wrong))
         assert said in course.run("preview", status=2).stderr
         course.write(f"{file}.py", source)
+    course.write("assignment.toml", whole)
     hebb = hebb.replace("options={", 'options={"exact": Option(0.1, "a rate"), ')
     course.write("my_rule.py", hebb)
     course.run("generate")

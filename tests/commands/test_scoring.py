@@ -51,7 +51,10 @@ def test_a_problem_worth_nothing_holds_nobody_and_excuses_nobody():
 def test_an_excused_problem_leaves_the_total():
     result = settled([0.5, 1], rows={"1": EXCUSED})
     assert outcome(result) == (Status.GRADED, 5, 5)
-    assert result.problems == [Score("1", 0, 0, ["slip"], excused=True), Score("2", 5, 5, [])]
+    assert result.problems == [
+        Score("1", 0, 0, ["slip"], excused=True, told=[""]),
+        Score("2", 5, 5, []),
+    ]
 
 
 @pytest.mark.parametrize("rows", [{WHOLE: EXCUSED}, {"1": EXCUSED, "2": EXCUSED}])

@@ -29,7 +29,7 @@ def result(*scores, student="ann", status=Status.GRADED, mistakes=(), out_of=10,
 
 
 def summary(rows, *more):
-    return summarise(["A title"] * 2, [*(result(*row) for row in rows), *more])
+    return summarise(["A list"] * 2, [*(result(*row) for row in rows), *more])
 
 
 def test_only_graded_students_count():

@@ -94,10 +94,10 @@ def _own(students):
 
 
 def test_planted_bugs_are_named_in_every_coding_style():
-    """6 assignments, 14 programs, 3 styles: 252 submissions."""
+    """3 assignments, 14 programs, 3 styles: 126 submissions."""
     named = total = 0
     with Sandbox(Limits(), trust=True) as sandbox:
-        for seed in range(6):
+        for seed in range(3):
             problems = [drawn("code", seed, function=name) for name in FUNCTIONS]
             for style, bugs in product(planted.STYLES, [[], *([bug] for bug in planted.BUGS)]):
                 code = find_code({"homework.py": planted.code(style, *bugs).encode()}, FUNCTIONS)

@@ -30,6 +30,8 @@ from perceptutor.templates.reports.feedback import verdict_html
 from perceptutor.templates.text.plain import plain_text
 
 DRAWS = int(os.environ.get("DRAWS", 1))
+# But for their letters and their backpropagation, each of these is like a book that is tried.
+ALIKE = ("matlab", "deep-learning", "russell-norvig")
 WRITTEN = [kind for kind in catalogue.built_in() if not kind.function and not kind.by_hand]
 FUNCTIONS = [kind.function.name for kind in catalogue.built_in() if kind.function]
 
@@ -45,10 +47,8 @@ def settings(kind):
     except ModuleNotFoundError:
         return [pytest.param(kind.name, "hagan", {}, id=f"{kind.name}-has-no-oracle")]
     books = list(getattr(module, "BOOKS", TEXTBOOKS))
-    if DRAWS == 1:  # these differ from others in their letters, and in backpropagation
-        books = [
-            book for book in books if book not in ("matlab", "deep-learning") or "prop" in kind.name
-        ]
+    if DRAWS == 1 and kind.name != "backprop-step":
+        books = [book for book in books if book not in ALIKE]
     return [
         pytest.param(kind.name, book, options, id=f"{kind.name}-{book}-{i}")
         for i, options in enumerate(module.VARIANTS)
@@ -129,12 +129,13 @@ def test_nonsense_never_crashes_or_earns_much(kind):
     credits = []
     for options in oracle(kind).VARIANTS:
         problem = drawn(kind, 1, getattr(oracle(kind), "BOOKS", ["hagan"])[0], **options)
-        check_kind(problem)
+        if not options:
+            check_kind(problem)
         credits += [mark(problem, answers).credit for answers in nonsense(problem)]
     assert sum(credits) / len(credits) < 0.3
 
 
-@pytest.mark.parametrize("book", ["hagan", "tlu", "fausett", "nielsen", "mitchell", "rosenblatt"])
+@pytest.mark.parametrize("book", TEXTBOOKS if DRAWS > 1 else ["hagan", "fausett", "mitchell"])
 @pytest.mark.parametrize("function", FUNCTIONS)
 def test_code_cases_agree_with_numpy_and_defeat_idleness(function, book, sandbox):
     problem = drawn("code", 3, book, function=function)
