@@ -74,7 +74,7 @@ def plane(
             for i, (row, b_i) in enumerate(zip(W, b, strict=True))
         ],
         groups=[f"{caption or book.target_symbol + ' ='} {', '.join(map(str, g))}" for g in groups],
-        axes=(f"{p}_1", f"{p}_2"),
+        axes=("input 1", "input 2"),  # p_1 is a point here, so it cannot be an axis too
     )
 
 

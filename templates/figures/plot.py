@@ -114,9 +114,10 @@ def lay_out(plot: Plot, small: bool) -> dict[str, Any]:
     ticks += [(x0 - 4, frame.place((0, y))[1] + 3, "end", f"{y:g}") for y in marks_y]
     spots = [frame.place(point.at) for point in plot.points]
     edge = SIZE - MARGIN
+    longer = [3.5 * max(len(name) - 3, 0) for name in plot.axes]
     labels = [
-        ((edge - 9, y0 - 9), plot.axes[0], False),
-        ((x0 + 12, MARGIN + 9), plot.axes[1], False),
+        ((edge - 9 - longer[0], y0 - 9), plot.axes[0], False),
+        ((x0 + 12 + longer[1], MARGIN + 9), plot.axes[1], False),
     ]
     busy = [*spots, *((x, y - 3) for x, y, _, _ in ticks), *(at for at, _, _ in labels)]
     boundaries = [_boundary(frame, boundary, busy) for boundary in plot.boundaries]
