@@ -7,7 +7,7 @@ from dataclasses import replace
 from perceptutor.grader import credit
 from perceptutor.grader.reading.fields import Typed
 from perceptutor.grader.verdict import Cell, Mark, Verdict
-from perceptutor.problems.engine.working import agrees, follow, habits, is_rough
+from perceptutor.problems.engine.working import UNWORKABLE, agrees, follow, habits, is_rough
 from perceptutor.problems.kind import Field, Mistake, Note, Problem, Values
 from perceptutor.problems.question import holds, letters_in, scope_of, shown_order
 from perceptutor.problems.question.form import Part, Question
@@ -15,8 +15,6 @@ from perceptutor.solutions.exact import Value, entries, exact
 from perceptutor.solutions.formulas import names_in
 from perceptutor.solutions.formulas.expressions import difference
 from perceptutor.solutions.notation import show
-
-UNWORKABLE = (ArithmeticError, LookupError, TypeError, ValueError)
 
 
 def mark_parts(problem: Problem, question: Question, typed: Mapping[str, Typed]) -> Verdict:

@@ -1,15 +1,19 @@
-"""Serves an instructor's pages to this computer alone, at an address that nobody could guess."""
+"""Serves pages to this computer alone."""
 
 import logging
 import secrets
+import socket
 import webbrowser
-from contextlib import suppress
+from threading import Thread
+from wsgiref.types import WSGIApplication
 
 import click
 from flask import Flask, Response
 from werkzeug.exceptions import NotFound
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 from werkzeug.serving import make_server
+
+from perceptutor.errors import BadInput
 
 LOOPBACK = "127.0.0.1"
 
@@ -30,12 +34,32 @@ def private_app() -> Flask:
 
 
 def run(app: Flask, browser: bool, port: int = 0) -> None:
+    """Serves an instructor's pages, at an address that nobody could guess."""
     token = secrets.token_urlsafe(24)
-    logging.getLogger("werkzeug").setLevel(logging.ERROR)
-    server = make_server(LOOPBACK, port, DispatcherMiddleware(NotFound(), {f"/{token}": app}), True)
-    address = f"http://{LOOPBACK}:{server.port}/{token}/"
-    click.echo(f"Keep this address to yourself. Press Ctrl-C to stop.\n{address}")
-    if browser:
-        webbrowser.open(address)
-    with suppress(KeyboardInterrupt):
+    hidden = DispatcherMiddleware(NotFound(), {f"/{token}": app})
+    listen(
+        hidden,
+        port,
+        browser,
+        "Keep this address to yourself. Press Ctrl-C to stop.\n{}",
+        f"/{token}/",
+    )
+
+
+def listen(app: WSGIApplication, port: int, browser: bool, message: str, path: str = "/") -> None:
+    """Serves until interrupted. Port 0 is any free one, and `message` has {} for the address."""
+    try:
+        listener = socket.create_server((LOOPBACK, port))
+    except OSError:
+        raise BadInput(
+            f"port {port} is in use or not allowed. Leave out --port to take any free one."
+        ) from None
+    logging.getLogger("werkzeug").setLevel(logging.ERROR)  # one drag makes hundreds of requests
+    with listener:
+        # Browsers open connections that they never use, which would stall a single thread.
+        server = make_server(LOOPBACK, port, app, threaded=True, fd=listener.fileno())
+        address = f"http://{LOOPBACK}:{listener.getsockname()[1]}{path}"
+        click.echo(message.format(address))
+        if browser:  # some browsers return only when they are closed
+            Thread(target=webbrowser.open, args=[address], daemon=True).start()
         server.serve_forever()

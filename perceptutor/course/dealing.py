@@ -129,16 +129,18 @@ def draw_missing(
             (i, m) for i, e in shared if e.slot.fixed for m in posing.caveats(e.slot.problem)
         )
 
-    for sheet in record.all_sheets():
-        if sheet.edition in extended and _has_the_same_rules(assignment, sheet.edition):
-            record.extend_sheet(_extended(assignment, sheet, record.secret()))
+    secret, stored = record.secret(), record.all_sheets()
+    extended = {edition for edition in extended if _has_the_same_rules(assignment, edition)}
+    for i, sheet in enumerate(stored):
+        if sheet.edition in extended:
+            stored[i] = _extended(assignment, sheet, secret)
+            record.extend_sheet(stored[i])
 
-    stored = record.all_sheets()
     had = Counter(sheet.student for sheet in stored)
     wanted = [h for h in holders if redraw_all or h in redraw or h not in had]
     codes = {sheet.code for sheet in stored}
     keys = {key for sheet in stored for key in sheet.keys.items()}
-    secret, pending, repeats = record.secret(), wanted, 0
+    pending, repeats = wanted, 0
     for tries_left in reversed(range(ROUNDS)):
         seeds = [derive(secret, "sheet", student, had[student], tries_left) for student in pending]
         results = list(spread(_drawer, assignment, seeds, len(seeds), "Drawing"))

@@ -13,7 +13,7 @@ from perceptutor.grader.runners import Limits
 from perceptutor.grader.runners.sandbox import Sandbox
 from perceptutor.grader.submission import typed_for
 from perceptutor.grader.written import mark_written
-from perceptutor.problems.engine.working import attempt
+from perceptutor.problems.engine.working import UNWORKABLE, attempt
 from perceptutor.problems.function import cases, function_of, solved
 from perceptutor.problems.kind import Problem, Values
 from perceptutor.problems.lab import lab_of
@@ -38,7 +38,7 @@ def check_kind(problem: Problem) -> None:
                 solved(problem, cases(problem)[0].arguments, mistake.swap)
             else:
                 attempt(problem, mistake)
-        except (ArithmeticError, LookupError, TypeError, ValueError) as error:
+        except UNWORKABLE as error:
             raise BadInput(
                 blame(error) or f"the mistake {mistake.name} cannot be made ({error}). Correct it."
             ) from None

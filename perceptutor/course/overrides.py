@@ -97,7 +97,9 @@ def read_overrides(
                 if cell["score"] and not cell["out_of"]:
                     problem = _problem(assignment, cell)
                     given = f"{student} {problem} {_number('the score', cell['score'])}"
-                    still_offered[given] = offered.get(given) or _points(assignment, problem)
+                    still_offered[given] = (
+                        offered.get(given) or assignment.settings.on_offer[problem]
+                    )
                     cell["out_of"] = str(still_offered[given])
                 for problem, new in _row(assignment, cell, codes).items():
                     if found is assistants and own[student][problem].score is not None:
@@ -149,7 +151,7 @@ def _from_marks(
         (e.row["id"], e.row.get("problem", "")): e.row for e in marks.only(marks.Settled, events)
     }
     for (student, named), row in settled.items():
-        if named in on_offer(assignment):
+        if named in assignment.settings.on_offer:
             for problem, new in read_row(assignment, row, codes).items():
                 own[student].rows[problem] = _overruled(own[student][problem], new)
     for copied in marks.only(marks.Copied, events):
@@ -184,22 +186,8 @@ def _cells(row: Mapping[str, str]) -> dict[str, str]:
     return cell
 
 
-def on_offer(assignment: Assignment) -> dict[str, float]:
-    """The points of all that can be given a score: 1, a part such as 1.why, and the whole."""
-    entries = assignment.settings.entries
-    offered = {WHOLE: sum(entry.points for entry in entries)}
-    for number, entry in enumerate(entries, 1):
-        offered |= {f"{number}{part}": points for part, (points, _) in entry.by_hand.items()}
-        offered[str(number)] = entry.points
-    return offered
-
-
-def _points(assignment: Assignment, problem: str) -> float:
-    return on_offer(assignment)[problem]
-
-
 def _problem(assignment: Assignment, cell: Mapping[str, str]) -> str:
-    offered = on_offer(assignment)
+    offered = assignment.settings.on_offer
     problem = cell["problem"].removesuffix(".0")
     problem = WHOLE if problem.lower() in ("all", "total") else problem
     alike = [name for name in offered if name.lower() == problem.lower()]
@@ -236,7 +224,7 @@ def _row(
             f"the score is {cell['score']} and the comment {cell['comment']}. If that is one "
             f"number, write {cell['score']}.{cell['comment']}; if not, add a word to the comment."
         )
-    score = _score(cell["score"], cell["out_of"], _points(assignment, problem))
+    score = _score(cell["score"], cell["out_of"], assignment.settings.on_offer[problem])
     own = Override(score, cell["comment"], cell["excused"].lower() in YES)
     whole = replace(
         Override() if problem else own,

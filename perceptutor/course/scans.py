@@ -49,9 +49,10 @@ class Scanned:
         return HandIn(sheet=next((page.sheet for page in pages if page.sheet), None), notes=notes)
 
 
-def sort_pages(folder: Path, record: Record, anonymous: bool) -> Scanned:
+def sort_pages(assignment: Assignment, record: Record) -> Scanned:
     if not (pages := [Page(**page) for page in record.facts(FACTS).values()]):
         return Scanned({}, [])
+    folder, anonymous = assignment.folder, assignment.settings.variants > 0
     placed = {event.page: event for event in marks.only(marks.Placed, marks.read_events(folder))}
     owners = {} if anonymous else {sheet.code: sheet.student for sheet in record.all_sheets()}
     # One page tells whose an anonymous sheet is, unless that sheet was printed more than once.

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from datetime import datetime, tzinfo
+from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -103,6 +104,15 @@ class Settings:
     pictures: Mapping[str, str]  # that the instructions name
     is_exam: bool
     formulas: bool
+
+    @cached_property
+    def on_offer(self) -> dict[str, float]:
+        """The points of all that can be given a score: 1, a part such as 1.why, and "" for all."""
+        offered = {"": sum(entry.points for entry in self.entries)}
+        for number, entry in enumerate(self.entries, 1):
+            offered |= {f"{number}{part}": points for part, (points, _) in entry.by_hand.items()}
+            offered[str(number)] = entry.points
+        return offered
 
     def sheet(self, items: Sequence[Item], code: str, student: Student) -> Sheet:
         due = spell(self.deadline) if self.deadline else ""

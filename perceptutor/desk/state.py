@@ -10,7 +10,6 @@ from pathlib import Path
 
 from perceptutor.course import marks, scans
 from perceptutor.course.assignment import open_assignment
-from perceptutor.course.overrides import on_offer
 from perceptutor.course.record import JOURNAL, NAME, Record
 from perceptutor.course.settings import read_settings
 from perceptutor.desk.papers import Roll, take_roll
@@ -65,12 +64,10 @@ def _read(folder: Path, stamp: object) -> State:
             "sheets": {sheet.code: sheet.student for sheet in record.all_sheets()},
             "students": {student: job.student.name for student, job in roll.jobs.items()},
             "statuses": Counter(result.status.value for result in results),
-            "offered": on_offer(assignment),
+            "offered": settings.on_offer,
             "queue": queue,
             "uploads": record.unplaced(),
-            "pages": [
-                asdict(p) for p in scans.sort_pages(folder, record, settings.variants > 0).unplaced
-            ],
+            "pages": [asdict(p) for p in scans.sort_pages(assignment, record).unplaced],
             "stacks": stacks(roll, record),
         }
         return State(roll, identity(record), overview)

@@ -19,7 +19,7 @@ def plan(assignment: Assignment, record: Record) -> list[tuple[int | None, Job]]
     own = {student.id: stored for stored, student in held_sheets(assignment, record)}
     by_code = {sheet.code: sheet for sheet in record.all_sheets()}
     handed_in = intake.latest(record)
-    scanned = scans.sort_pages(assignment.folder, record, assignment.settings.variants > 0)
+    scanned = scans.sort_pages(assignment, record)
     students = assignment.roster() or [
         Student(name) for name in sorted({*handed_in, *scanned.pages})
     ]

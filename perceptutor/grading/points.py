@@ -28,8 +28,12 @@ def _score(number: str, points: float, verdict: Verdict | None, override: Overri
         return Score(number, None, points, names, override.comment)
     # Rounding must never turn wrong work into full marks.
     earned = round(verdict.credit * points, 2)
-    earned = min(earned, points - 0.01) if verdict.credit < 1 else max(earned, points)
-    earned = points if verdict.credit == 1 else earned
+    if verdict.credit < 1:
+        earned = min(earned, points - 0.01)
+    elif verdict.credit == 1:
+        earned = points
+    else:  # a bonus
+        earned = max(earned, points)
     return Score(number, max(round(earned, 6), 0), points, names, override.comment)
 
 

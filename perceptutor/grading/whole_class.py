@@ -78,9 +78,7 @@ def grade_class(
     else:
         intake.end_trial(record, only_over_real_work=True)
     unplaced = list(record.unplaced().values())
-    if loose := scans.sort_pages(
-        assignment.folder, record, assignment.settings.variants > 0
-    ).unplaced:
+    if loose := scans.sort_pages(assignment, record).unplaced:
         unplaced.append(
             f"To place {counted(len(loose), 'scanned page')}, run: perceptutor open "
             f"{assignment.folder}"

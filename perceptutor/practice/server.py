@@ -1,23 +1,17 @@
 """The practice server. It listens on loopback only, stores nothing and opens no assignment."""
 
-import logging
 import re
-import socket
-import webbrowser
 from importlib.resources import files
-from threading import Thread
 
-import click
 from flask import Flask, Response, abort, request
 from werkzeug.exceptions import HTTPException
-from werkzeug.serving import make_server
 
 from perceptutor.errors import BadInput
 from perceptutor.grader.reading.answer_files import MAX_ANSWER_TEXT
 from perceptutor.practice import playgrounds, problem_pages
+from perceptutor.serving import LOOPBACK, listen
 from perceptutor.templates.web import render
 
-LOOPBACK = "127.0.0.1"
 MAX_QUERY = 2000  # bytes
 SCRIPTS = (
     "typing", "boxes", "live-plot", "practice", "practice-problem", "practice-plane",
@@ -91,19 +85,5 @@ def create_app() -> Flask:
 
 
 def serve(port: int, browser: bool) -> None:
-    """Serve until interrupted. Port 0 is any free one."""
-    try:
-        listener = socket.create_server((LOOPBACK, port))
-    except OSError:
-        raise BadInput(
-            f"port {port} is in use or not allowed. Leave out --port to take any free one."
-        ) from None
-    logging.getLogger("werkzeug").setLevel(logging.ERROR)  # one drag makes hundreds of requests
-    with listener:
-        # Browsers open connections that they never use, which would stall a single thread.
-        server = make_server(LOOPBACK, port, create_app(), threaded=True, fd=listener.fileno())
-        address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
-        click.echo(f"Practice is at {address}\nKeep this window open. To stop, press Ctrl+C.")
-        if browser:  # some browsers return only when they are closed
-            Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        server.serve_forever()
+    message = "Practice is at {}\nKeep this window open. To stop, press Ctrl+C."
+    listen(create_app(), port, browser, message)

@@ -14,6 +14,8 @@ NOISE = 2e-7  # of a float32, as a share of its size
 # In units of the last digit asked for. Half is the answer's own rounding; the rest allows for
 # terms that were rounded before they were added.
 ROUNDING_SLACK = Fraction(3, 2)
+# What `work` may raise on numbers that no key would reach.
+UNWORKABLE = (ArithmeticError, LookupError, TypeError, ValueError)
 
 
 def agrees(field: Field, typed: Value, due: Value) -> bool:
@@ -95,7 +97,7 @@ def follow(
         try:
             problem.kind.work(posed, writer(answer), **swap)
             return due
-        except (ArithmeticError, LookupError, TypeError, ValueError):
+        except UNWORKABLE:
             if insist or not carried:
                 raise
             # Nothing follows from an answer such as "winner 7" of three, so go on from the key's.
@@ -115,7 +117,7 @@ def explains(problem: Problem, answers: Values, swap: Mapping[str, Any] = {}) ->
     """Whether every answer follows from those before it, once these parts are swapped."""
     for unrounded in habits(problem, answers):
         # A student's own numbers can send a mistake where no key goes, such as to 1/0.
-        with suppress(_Disagrees, ArithmeticError, LookupError, TypeError, ValueError):
+        with suppress(_Disagrees, *UNWORKABLE):
             follow(problem, answers, swap, insist=True, unrounded=unrounded)
             return True
     return False
@@ -149,7 +151,7 @@ def hidden(problem: Problem, mistakes: Sequence[Mistake], least: int = 1) -> Ite
     for mistake in mistakes:
         try:
             answers = attempt(problem, mistake)
-        except (ArithmeticError, LookupError, TypeError, ValueError):
+        except UNWORKABLE:
             yield mistake  # it cannot be made with these numbers; `check_kind` sees if it ever can
             continue
         twin = any(answers == other and name != mistake.name for name, other in seen)
