@@ -8,7 +8,7 @@ from perceptutor.grader import credit
 from perceptutor.grader.compare import complaint
 from perceptutor.grader.diagnose_code import name_mistakes, plain_case
 from perceptutor.grader.reading.code_files import Code
-from perceptutor.grader.runners import NEVER_RAN, Outcome, Run
+from perceptutor.grader.runners import NEVER_RAN, Outcome, Run, Unfair
 from perceptutor.grader.runners.sandbox import Sandbox
 from perceptutor.grader.verdict import Check, FailedCall, Verdict
 from perceptutor.problems.function import Case, cases, function_of, size_of, smaller
@@ -140,6 +140,8 @@ def _tried(setting: Setting, asked: Sequence[Case], run: Run) -> Tried:
     verdict = Verdict([credit.for_function(checks, named=0)], checks=checks)
     if not faulty:
         return Tried(verdict, setting)
+    if why := run.unfair.get(function.name):
+        raise Unfair(why)
 
     case = min(faulty, key=lambda c: (outcomes[c].failure == "skipped", size_of(c.arguments)))
     outcome = outcomes[case]

@@ -8,8 +8,8 @@ from typing import Any
 from perceptutor.errors import BadInput
 from perceptutor.grader import credit
 from perceptutor.grader.python.results import CASES_FILE, mismatch, run_case, unpacked
-from perceptutor.grader.reading.code_files import Code
-from perceptutor.grader.runners import NEVER_RAN, Cases, Outcome
+from perceptutor.grader.reading.code_files import Code, Source
+from perceptutor.grader.runners import NEVER_RAN, Cases, Outcome, Run, Unfair
 from perceptutor.grader.runners.sandbox import Sandbox
 from perceptutor.grader.verdict import Check, Verdict
 from perceptutor.problems.kind import Mistake, Note, Problem
@@ -79,17 +79,43 @@ def examples(problem: Problem, lab: Lab) -> list[dict[str, Any]]:
     ]
 
 
+def _run(sandbox: Sandbox, code: Code, problem: Problem, lab: Lab) -> Run:
+    data = {name: lab.folder / name for name in problem["data"]}
+    return sandbox.run(
+        code,
+        {lab.name: trials(problem, lab)},
+        forbid={lab.name: problem["forbid"]},
+        cases=Cases(lab.cases, data, float(problem["time_limit"])),
+    )
+
+
+def _require_fair_runner(sandbox: Sandbox, run: Run, problem: Problem, lab: Lab) -> None:
+    """The key came from this computer's Python, so the solution must pass in WebAssembly too."""
+    if why := run.unfair.get(lab.name):
+        raise Unfair(why)
+    if not sandbox.is_wasm:
+        return
+    asked = tuple(trials(problem, lab))
+    if ("wasm", asked) not in lab.results:
+        solution = Source(
+            "", "solution.py", f"import numpy as np\n{lab.whole_source(problem.book)}"
+        )
+        own = _run(sandbox, Code(solution.label, sources=(solution,)), problem, lab)
+        passes = all(
+            _mark(lab, trial, outcome, float(problem["tolerance"]))[0] == 1
+            for trial, outcome in zip(asked, own.outcomes[lab.name], strict=True)
+        )
+        fails = f"your own {lab.name} fails its cases in WebAssembly"
+        lab.results["wasm", asked] = "" if passes else own.unfair[lab.name] or fails
+    if why := lab.results["wasm", asked]:
+        raise Unfair(why)
+
+
 def mark_lab(
     sandbox: Sandbox, code: Code, problem: Problem, lab: Lab
 ) -> tuple[Verdict, tuple[str, ...]]:
     asked, tolerance = trials(problem, lab), float(problem["tolerance"])
-    data = {name: lab.folder / name for name in problem["data"]}
-    run = sandbox.run(
-        code,
-        {lab.name: asked},
-        forbid={lab.name: problem["forbid"]},
-        cases=Cases(lab.cases, data, float(problem["time_limit"])),
-    )
+    run = _run(sandbox, code, problem, lab)
     outcomes = dict(zip(asked, run.outcomes[lab.name], strict=True))
     marks = {trial: _mark(lab, trial, outcome, tolerance) for trial, outcome in outcomes.items()}
     shares = [min(marks[t][0] for t in asked if t[0] == case) for case in lab.names]
@@ -99,6 +125,8 @@ def mark_lab(
     if all(outcome.failure in NEVER_RAN for outcome in outcomes.values()):
         never = Note.for_all(outcomes[asked[0]].message)
         return Verdict([credit.for_function(checks, 0)], notes=[never]), run.notes
+    if min(shares) < 1:
+        _require_fair_runner(sandbox, run, problem, lab)
     notes: dict[str, Note] = {}
     for (case, _), (_, note) in marks.items():
         title = lab.groups[lab.names.index(case)].title

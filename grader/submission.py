@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from perceptutor.grader.functions import mark_functions
 from perceptutor.grader.reading.answers import Answers, Typed
 from perceptutor.grader.reading.code_files import Code, find_code
-from perceptutor.grader.runners import SandboxFault, Unconfined
+from perceptutor.grader.runners import SandboxFault, Unconfined, Unfair
 from perceptutor.grader.runners.sandbox import Sandbox
 from perceptutor.grader.verdict import Verdict
 from perceptutor.grader.written import mark_written
@@ -45,7 +45,7 @@ def mark_submission(
     elif sheet.coded:
         try:
             from_code, on_file = mark_functions(sandbox, code, sheet.coded)
-        except (Unconfined, SandboxFault) as error:
+        except (Unconfined, Unfair, SandboxFault) as error:
             fault = str(error)
         else:
             verdicts |= zip(sheet.coded, from_code, strict=True)

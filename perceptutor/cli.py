@@ -31,6 +31,16 @@ COMMANDS = {
 }
 
 
+def _about_file(error: OSError) -> str:
+    file = error.filename2 or error.filename or "A file"  # the second is where a draft was going
+    remedy = "Check the path, its permissions and the free disk space"
+    if isinstance(error, PermissionError):
+        remedy = (
+            "If it is open in Excel or another program, close it. If not, check its permissions"
+        )
+    return f"{file}: {error.strerror or error}. {remedy}, then run the command again."
+
+
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -50,8 +60,9 @@ class Commands(click.Group):
         gc.set_threshold(50_000)
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # a process with threads cannot fork
         atexit.register(gc.freeze)
-        if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows lacks most characters
-            sys.stdout.reconfigure(errors="backslashreplace")
+        for stream in sys.stdout, sys.stderr:
+            if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows lacks most characters
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except BadInput as error:
@@ -59,10 +70,7 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise
         except OSError as error:
-            message = (
-                f"{error.filename or 'A file'}: {error.strerror or error}. Check the path, its "
-                "permissions and the free disk space, then run the command again."
-            )
+            message = _about_file(error)
         except KeyboardInterrupt:
             click.echo("\nStopped. Run the command again to finish the job.", err=True)
             ctx.exit(130)

@@ -7,11 +7,12 @@ import os
 import random
 import signal
 import sys
+import threading
 from importlib.util import find_spec
 
 from . import stand_ins
 from .explain import Fault
-from .journal import Journal, leave
+from .journal import Journal, leave, write_stack
 from .loader import Loader
 from .results import run_case
 from .values import LONGEST_LINE, LONGEST_RESULT, Unusable, argument, plain, save
@@ -33,16 +34,32 @@ def open_files(folder: str) -> tuple[bytes, int]:
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in 0, 1, 2:
         os.dup2(nowhere, stream)
+    binary = getattr(os, "O_BINARY", 0)
     with open(f"{folder}/job", "rb", buffering=0) as job:
-        return job.read(), os.open(f"{folder}/report", os.O_WRONLY | os.O_APPEND)
+        return job.read(), os.open(f"{folder}/report", os.O_WRONLY | os.O_APPEND | binary)
+
+
+def _report_last_line(report: int) -> None:
+    """Sees to it that the report says where the code was, if it crashes or is stopped."""
+    if sys.platform == "emscripten":  # child.mjs does it
+        return
+    faulthandler.enable(report, all_threads=False)
+    if sys.platform == "win32":  # a process is stopped without warning there
+        threading.Thread(target=_heartbeat, args=[report], daemon=True).start()
+    else:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        for number in signal.SIGTERM, signal.SIGSYS:  # seccomp answers abort() with the second
+            faulthandler.register(number, report, all_threads=False, chain=True)
+
+
+def _heartbeat(report: int) -> None:
+    while not threading.Event().wait(0.1):
+        write_stack(report, sys._current_frames()[threading.main_thread().ident or 0])
 
 
 def work(packed: bytes, report: int) -> None:
     job = marshal.loads(packed)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    faulthandler.enable(report, all_threads=False)
-    if sys.platform == "linux":  # seccomp answers abort() with this signal
-        faulthandler.register(signal.SIGSYS, report, all_threads=False, chain=True)
+    _report_last_line(report)
     vars(os)["_exit"] = sys.exit  # so that the student is told the line
     for name, content in job["data"].items():
         with contextlib.suppress(OSError, ValueError):
@@ -73,4 +90,5 @@ def work(packed: bytes, report: int) -> None:
             except Unusable as what:
                 journal.write("failure", "unusable", f"Your {name} returned {what}.")
             except BaseException as error:
+                loader.note_lack(error)
                 journal.write("failure", *loader.explain(error))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 REMOVED_FROM_NUMPY = {name: name for name in ("int", "float", "complex", "object", "str")}
 REMOVED_FROM_NUMPY |= {"product": "np.prod", "asscalar": "float", "trapz": "np.trapezoid"}
 AS_ONE_NUMBER = "truth value of an array|arrays can be converted to Python scalars"  # numpy's words
+THREADS, WIDE_INTEGERS = "(threads)", "(wide integers)"
 
 
 class Fault(NamedTuple):
@@ -64,6 +65,15 @@ def fault_of(
         return Fault("parameters", f"The call failed: {text}. Keep the parameters of the starter.")
     failure = "array" if re.search(AS_ONE_NUMBER, text) else "error"
     return Fault(failure, f"{type(error).__name__}{on}{': ' if text else ''}{text}.")
+
+
+def lack(error: BaseException) -> str:
+    """What this Python lacks that another might have: a module, THREADS or WIDE_INTEGERS."""
+    if isinstance(error, ModuleNotFoundError):
+        return (error.name or "").partition(".")[0]
+    if "start new thread" in _text(error):
+        return THREADS
+    return WIDE_INTEGERS if re.search(r"int32|C long|ssize_t|index-sized", _text(error)) else ""
 
 
 def missing_fault(function: str, namespace: Mapping[str, object], filename: str) -> Fault:

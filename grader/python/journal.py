@@ -3,11 +3,25 @@
 import errno
 import json
 import os
+from collections.abc import Iterable
+from traceback import walk_stack, walk_tb
+from types import FrameType
 
 from .values import TOO_LARGE, Unusable
 
 encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 write, leave = os.write, os._exit  # before student code can replace them
+NEW_STACK = "(most recent call first):"  # how faulthandler begins one
+
+
+def write_stack(file: int, frame: FrameType) -> None:
+    _write_frames(file, walk_stack(frame))
+
+
+def _write_frames(file: int, frames: Iterable[tuple[FrameType, int]]) -> None:
+    places = [(frame.f_code.co_filename, line) for frame, line in frames]
+    lines = [f'File "{name}", line {line}' for name, line in places if name.startswith("<student")]
+    write(file, "\n".join(["", NEW_STACK, *lines[:50], ""]).encode())
 
 
 class Journal:
@@ -33,12 +47,8 @@ class Journal:
         """Without memory or disk, the functions that remain are better off in a new process."""
         if isinstance(error, OSError) and error.errno == errno.ENOSPC:
             leave(1)
-        if isinstance(error, MemoryError):
+        too_big = type(error) is ValueError and "array is too big" in str(error)  # for 32 bits
+        if too_big or isinstance(error, MemoryError):
             write(self.file, b'\n["memory"]\n')
-            trace, frames = error.__traceback__, list[str]()
-            while trace and len(frames) < 50:
-                file = trace.tb_frame.f_code.co_filename
-                frames.append(f'File "{file}", line {trace.tb_lineno}\n')
-                trace = trace.tb_next
-            write(self.file, "".join(reversed(frames)).encode())
+            _write_frames(self.file, reversed(list(walk_tb(error.__traceback__))))
             leave(1)

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from .explain import Fault, fault_of, missing_fault, syntax_fault
+from .explain import Fault, fault_of, lack, missing_fault, syntax_fault
 from .journal import Journal
 from .stand_ins import reseed
-from .statements import Statement, demonstrations, needs, split
+from .statements import Statement, demonstrations, is_idle, needs, split
 
 SLOW_LIBRARIES = ("jax", "keras", "pandas", "scipy", "sklearn", "sympy", "tensorflow", "torch")
 real_import = builtins.__import__
@@ -83,6 +83,10 @@ class Loader:
         self.journal.leave_if_exhausted(error)
         return fault_of(error, self.labels, self.lost, self.job["forbidden"])
 
+    def note_lack(self, error: BaseException) -> None:
+        if (what := lack(error)) and what not in self.job["forbidden"]:
+            self.journal.write("lacked", what)
+
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
         is_folder = any(module.startswith(f"{name}.") for module in self.neighbours)
         if (is_folder or name in self.neighbours) and name not in sys.stdlib_module_names:
@@ -125,10 +129,20 @@ class Loader:
         wanted = [statement.name for statement in statements if statement.name] if name else graded
         spare = demonstrations(statements, wanted)
         for statement in statements:
-            if not name and self._is_idle_import(statement, statements, spare):
+            library = statement.library
+            # pandas or sklearn takes as long to load as many students to grade, often for nothing.
+            if not name and library in SLOW_LIBRARIES and is_idle(statement, statements, spare):
+                fault = Fault("error", f"{library} was not loaded, as no function names it.")
+                self.lost |= dict.fromkeys(statement.binds, fault)
                 continue
             before = {f: namespace[f] for f in graded if callable(namespace.get(f))}
-            self._execute(statement, namespace, matters=statement not in spare)
+            error = self._execute(statement, namespace, matters=statement not in spare)
+            if (
+                error
+                and statement not in spare
+                and (name or not is_idle(statement, statements, spare))
+            ):
+                self.note_lack(error)
             # `train, test = split(data)` further down does not take the function away.
             namespace |= {f: old for f, old in before.items() if not callable(namespace.get(f))}
             namespace |= self.replacements
@@ -137,44 +151,34 @@ class Loader:
         if spare:  # how far a demonstration got must not change the functions' luck
             reseed()
 
-    def _is_idle_import(
-        self, statement: Statement, statements: list[Statement], spare: set[Statement]
-    ) -> bool:
-        """pandas or sklearn takes as long to load as many students to grade, often for nothing."""
-        if statement.library not in SLOW_LIBRARIES or not statement.binds:
-            return False
-        users = [other for other in statements if other.uses & statement.binds]
-        if any(user not in spare or user.holds_functions for user in users):
-            return False
-        fault = Fault("error", f"{statement.library} was not loaded, as no function names it.")
-        self.lost |= dict.fromkeys(statement.binds, fault)
-        return True
-
-    def _execute(self, statement: Statement, namespace: dict[str, Any], matters: bool) -> None:
+    def _execute(
+        self, statement: Statement, namespace: dict[str, Any], matters: bool
+    ) -> BaseException | None:
+        """Gives what the statement raised, if it ran and failed."""
         place, label = (statement.source, statement.line), self.labels[statement.source]
         if statement.is_starter:
             where = f"on line {statement.line} of {label}"
             fault = Fault("starter", f"Your {statement.name} {where} is still as in the starter.")
             self.lost.setdefault(statement.name, fault)
-            return
-        if statement.error:
-            fault = syntax_fault(statement.error, statement.line, label)
+        elif statement.error:
+            self._lose(statement, syntax_fault(statement.error, statement.line, label), namespace)
         elif place in self.job["stopped"]:
-            fault = Fault("error", self.job["stopped"][place])
+            self._lose(statement, Fault("error", self.job["stopped"][place]), namespace)
             self.hurried |= not matters
-        elif self.hurried and not matters:  # after one endless demonstration, more tend to follow
-            return
-        else:
+        elif matters or not self.hurried:  # after one endless demonstration, more tend to follow
             assert statement.code
             self.journal.at("needed" if matters else "spare", place)
             try:
                 exec(statement.code, namespace)
-                return
             except BaseException as error:
-                fault = self.explain(error)
                 if isinstance(error, NameError) and error.name in self.lost:  # told already
                     self.lost |= dict.fromkeys(statement.binds, self.lost[error.name])
-                    return
+                else:
+                    self._lose(statement, self.explain(error), namespace)
+                return error
+        return None
+
+    def _lose(self, statement: Statement, fault: Fault, namespace: dict[str, Any]) -> None:
         self.lost |= dict.fromkeys(statement.binds, fault)
         if statement.name not in self.job["functions"]:
             self.journal.write("note", f"{fault.message} Grading went on without that statement.")

@@ -194,3 +194,11 @@ def demonstrations(statements: list[Statement], functions: Iterable[str]) -> set
             spare.discard(statement)
             waiting += reach[statement][1]
     return spare
+
+
+def is_idle(statement: Statement, statements: list[Statement], spare: set[Statement]) -> bool:
+    """Whether it imports something that at most a demonstration uses."""
+    if not (statement.library and statement.binds):
+        return False
+    users = [other for other in statements if other.uses & statement.binds]
+    return all(user in spare and not user.holds_functions for user in users)

@@ -16,6 +16,9 @@ class Limits:
     cpu_seconds: float = 2  # for all the calls of one function together
     memory_mb: int = 1024
 
+    def of(self, cases: "Cases | None") -> "Limits":
+        return Limits(cases.cpu_seconds, self.memory_mb) if cases else self
+
 
 @dataclass(frozen=True)
 class Cases:
@@ -51,10 +54,21 @@ class Run:
     # By function, what may be the real cause if it fails:
     rebound: dict[str, str] = field(default_factory=dict)  # later code changes a name that it uses
     broken: dict[str, str] = field(default_factory=dict)  # a stray line cuts it short
+    unfair: dict[str, str] = field(default_factory=dict)  # the runner differs from ordinary Python
 
 
 class Unconfined(Exception):
     """The guards do not hold on this machine, so no student code was run."""
+
+
+class Unfair(Exception):
+    """Code failed that might pass under ordinary Python, so it must not be marked down."""
+
+    def __init__(self, why: str) -> None:
+        super().__init__(
+            f"Some code was not marked, because {why}. Read that code, and then grade again with "
+            "--trust-code, or grade on Linux."
+        )
 
 
 class SandboxFault(Exception):
@@ -66,6 +80,8 @@ Calls = Mapping[str, Sequence[Sequence[Any]]]  # each function's lists of argume
 
 class Runner(Protocol):
     """Starts confined children. What a child does is in grader/python, the same for any runner."""
+
+    name: str
 
     def probe(self, run: Callable[[Code, Calls], Run]) -> None:
         """Tries its own guards through `run`, and raises Unconfined unless they hold."""

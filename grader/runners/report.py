@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence, Sized
 from typing import Any
 
+from perceptutor.grader.python.journal import NEW_STACK
 from perceptutor.grader.python.values import DEEPEST, LARGEST_INTEGER, LONGEST_LINE
 from perceptutor.grader.reading.code_files import Source
 from perceptutor.grader.runners import Outcome
@@ -22,21 +23,24 @@ class Report:
     def __init__(self, path: str, calls: Mapping[str, Sized], longest: int = LONGEST_LINE) -> None:
         self.longest = longest
         self.path, self.calls, self.offset = path, calls, 0
+        self.size = 0
         self.started = False  # the guards were raised
         self.account = "start"  # whose time is running: see python/journal.py
         self.function: str | None = None
         self.statement: Place | None = None
         self.out_of_memory = False
         self.closed = False  # from now on, only the stack is taken
-        self.stack: list[Place] = []  # where it was when it died, innermost first
+        self.stack: list[Place] = []  # where it was last seen, innermost first
         self.outcomes: dict[str, list[Outcome]] = {name: [] for name in calls}
         self.notes: list[str] = []
+        self.lacked: list[str] = []  # see `lack` in python/explain.py
         self.causes: dict[str, dict[str, str]] = {"rebound": {}, "broken": {}}
 
     def catch_up(self) -> None:
         with open(self.path, "rb") as file:
             file.seek(self.offset)
             written = file.read()
+        self.size = self.offset + len(written)
         whole_lines = written[: written.rfind(b"\n") + 1]
         self.offset += len(whole_lines)
         for line in whole_lines.decode("ascii", "replace").split("\n"):
@@ -45,6 +49,9 @@ class Report:
                     self._take(json.loads(line))
                 except (ValueError, RecursionError):
                     continue
+                self.stack = []
+            elif line.endswith(NEW_STACK):
+                self.stack = []
             elif line and (frame := FRAME.match(line)) and len(self.stack) < 100:
                 self.stack.append((int(frame[1]), int(frame[2])))
 
@@ -67,6 +74,8 @@ class Report:
                 self.notes.append(_printable(note))
             case ["rebound" | "broken" as cause, str(words)] if self.function:
                 self.causes[cause][self.function] = _printable(words)
+            case ["lacked", str(what)] if len(self.lacked) < MOST_NOTES:
+                self.lacked.append(what[:100])
             case ["memory"]:
                 self.out_of_memory = True
 

@@ -20,20 +20,30 @@ from perceptutor.grader.runners.native import Native
 from perceptutor.grader.runners.report import MOST_NOTES, Place, name_of
 
 MOST_STOPPED_LINES = 8
+WAYS_FORWARD = (
+    "You can also grade on Linux 5.13 or later with libseccomp, or on Gradescope, or add "
+    "--trust-code to run the code anyway."
+)
 SKIPPED = Outcome(failure="skipped", message="Not tried, because an earlier call was stopped.")
 
 
 class Sandbox:
     """Use one for each process, in a `with` block. It starts at the first run.
 
-    `private` names folders that must be unreadable. With `trust`, code is confined as far as this
-    machine allows, and runs even where that is not at all.
+    `private` names folders that must be unreadable. `runner` is "native" or "wasm"; by default it
+    is the first whose guards hold. With `trust`, the first is used even if they do not.
     """
 
     def __init__(
-        self, limits: Limits, *, private: Sequence[Path] = (), trust: bool = False
+        self,
+        limits: Limits,
+        *,
+        private: Sequence[Path] = (),
+        trust: bool = False,
+        runner: str | None = None,
     ) -> None:
         self.limits, self.trust = limits, trust
+        self.choices = [runner] if runner else ["native", "wasm"]
         self.private = [Path(path).resolve() for path in private]
         self._runner: Runner | None = None
         self._refusal = ""
@@ -91,14 +101,34 @@ class Sandbox:
             notes[:MOST_NOTES],
             rebound={name: words for run in runs for name, words in run.rebound.items()},
             broken={name: words for run in runs for name, words in run.broken.items()},
+            unfair={name: words for run in runs for name, words in run.unfair.items()},
         )
 
+    @property
+    def is_wasm(self) -> bool:
+        return bool(self._runner and self._runner.name == "wasm")
+
     def _started(self) -> Runner:
-        if not self._runner:
-            self._runner = Native(self.limits, self.private, self.trust)
-            if not self.trust:
-                self._runner.probe(self._run)
-        return self._runner
+        if self._runner:
+            return self._runner
+        refusals = []
+        for name in self.choices:
+            try:
+                self._runner = self._new(name)
+                if not self.trust:
+                    self._runner.probe(self._run)
+                return self._runner
+            except Unconfined as refusal:
+                self.close()
+                refusals.append(str(refusal))
+        raise Unconfined(" ".join(["Student code was not run here.", *refusals, WAYS_FORWARD]))
+
+    def _new(self, name: str) -> Runner:
+        if name == "native":
+            return Native(self.limits, self.private, self.trust)
+        from perceptutor.grader.runners.wasm import Wasm  # most runs on Linux never need it
+
+        return Wasm(self.limits)
 
     def _run(
         self,
@@ -111,6 +141,7 @@ class Sandbox:
     ) -> Run:
         outcomes: dict[str, list[Outcome]] = {}
         notes: list[str] = []
+        lacked: list[str] = []
         causes: dict[str, dict[str, str]] = {"rebound": {}, "broken": {}}
         stopped: dict[Place, str] = {}  # top-level statements that the next child leaves out
         job = {
@@ -128,6 +159,7 @@ class Sandbox:
         while left := {name: list(calls[name]) for name in calls if name not in outcomes}:
             report, failure, words = self._started().child(job | {"calls": left}, code, cases)
             notes += report.notes
+            lacked += report.lacked
             causes = {cause: causes[cause] | report.causes[cause] for cause in causes}
             unfinished = report.unfinished()
             outcomes |= {name: report.outcomes[name] for name in left if name not in unfinished}
@@ -143,6 +175,10 @@ class Sandbox:
             else:
                 message = f"The code outside your functions in {code.filename} {words}"
                 outcomes |= _all(left, Outcome(None, failure, message))
+        if self.is_wasm:
+            from perceptutor.grader.runners.wasm.differences import unfair
+
+            causes["unfair"] = {n: unfair(code, outcomes[n], lacked, bool(cases)) for n in calls}
         return Run(outcomes, tuple(notes), **causes)
 
 

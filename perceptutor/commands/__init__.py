@@ -14,6 +14,11 @@ existing = click.Path(exists=True, path_type=Path)
 trusting = click.option(
     "--trust-code", is_flag=True, help="Run students' code even where it cannot be confined."
 )
+choosing_runner = click.option(
+    "--runner",
+    type=click.Choice(["native", "wasm"]),
+    help="What confines students' code. By default, native where its guards hold.",
+)
 
 
 def say(lines: Iterable[str]) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from perceptutor.commands import existing, in_folder, say, trusting
+from perceptutor.commands import choosing_runner, existing, in_folder, say, trusting
 from perceptutor.exports import targets
 
 TARGETS = (
@@ -34,6 +34,7 @@ TARGETS = (
     default="share",
     help="marking: how the papers are dealt out.",
 )
+@choosing_runner
 @trusting
 def command(folder: Path, platform: str, **choices: Any) -> None:
     """Write grades, feedback, sheets or an autograder to export/.

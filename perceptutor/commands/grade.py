@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from perceptutor.commands import existing, in_folder, say, trusting
+from perceptutor.commands import choosing_runner, existing, in_folder, say, trusting
 from perceptutor.course.assignment import open_assignment
 from perceptutor.errors import BadInput
 from perceptutor.grading.whole_class import grade_class
@@ -17,9 +17,15 @@ from perceptutor.grading.whole_class import grade_class
     "--assign", multiple=True, metavar="NAME=ID", help="Say whose an entry is; NAME= skips it."
 )
 @click.option("--replace", is_flag=True, help="Use this work even where later work was graded.")
+@choosing_runner
 @trusting
 def command(
-    folder: Path, submissions: Path | None, assign: tuple[str, ...], replace: bool, trust_code: bool
+    folder: Path,
+    submissions: Path | None,
+    assign: tuple[str, ...],
+    replace: bool,
+    trust_code: bool,
+    runner: str | None,
 ) -> None:
     """Grade a platform's download, or a folder for each student.
 
@@ -31,6 +37,6 @@ def command(
         raise BadInput('--assign needs SUBMISSIONS, and a pair such as --assign "hw2 final=s001".')
     pairs = {name: student for name, _, student in (pair.rpartition("=") for pair in assign)}
     with open_assignment(folder) as (assignment, record):
-        report = grade_class(assignment, record, submissions, pairs, trust_code, replace)
+        report = grade_class(assignment, record, submissions, pairs, trust_code, replace, runner)
     say(report.summary())
     click.echo(f"Open {folder / 'class.html'}; the scores are in {folder / 'grades.csv'}")

@@ -4,6 +4,7 @@ import secrets
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -29,7 +30,7 @@ POLICY = (
 )
 
 
-def create_app(folder: Path, trust: bool) -> Flask:
+def create_app(folder: Path, grading_options: Sequence[str] = ()) -> Flask:
     app, one_at_a_time = (
         private_app(),
         Lock(),
@@ -111,7 +112,7 @@ def create_app(folder: Path, trust: bool) -> Flask:
         return {"said": f"{len(marked)} new marks were taken in."}
 
     def run(command: str, *arguments: Any) -> Json:
-        trusting = ["--trust-code"] if trust and command in ("grade", "export") else []
+        options = grading_options if command in ("grade", "export") else []
         words = [
             sys.executable,
             "-P",
@@ -122,7 +123,7 @@ def create_app(folder: Path, trust: bool) -> Flask:
             command,
             str(folder),
             *map(str, arguments),
-            *trusting,
+            *options,
         ]
         done = subprocess.run(words, capture_output=True, encoding="utf-8", errors="replace")
         if done.returncode:

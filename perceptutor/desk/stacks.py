@@ -66,7 +66,7 @@ def paper(roll: Roll, record: Record, student: str, question: str) -> Json:
 
 
 def packets(assignment: Assignment, record: Record, choices: Choices) -> Exported:
-    grade_class(assignment, record, trust=choices.trust_code)
+    grade_class(assignment, record, trust=choices.trust_code, runner=choices.runner)
     roll, assistants = (
         take_roll(assignment, record),
         list(dict.fromkeys(choices.assistants or ["assistant"])),

@@ -35,6 +35,7 @@ class Choices:
     out_of: float | None = None
     assistants: Sequence[str] = ()
     split: str = "share"
+    runner: str | None = None
 
 
 Exporter: TypeAlias = Callable[[Assignment, Record, Choices], Exported]
@@ -46,7 +47,7 @@ def current_report(assignment: Assignment, record: Record, choices: Choices) -> 
         raise BadInput(
             f"Nothing has been graded yet. Run: perceptutor grade {assignment.folder} SUBMISSIONS"
         )
-    report = grade_class(assignment, record, trust=choices.trust_code)
+    report = grade_class(assignment, record, trust=choices.trust_code, runner=choices.runner)
     if intake.is_trial(record):
         raise BadInput(
             "What was graded is a trial on our own files, and a trial is never exported. First "

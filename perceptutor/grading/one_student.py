@@ -56,10 +56,15 @@ class Graded:
 
 @contextmanager
 def marker(
-    assignment: Assignment, private: Sequence[Path] = (), trust: bool = False
+    assignment: Assignment,
+    private: Sequence[Path] = (),
+    trust: bool = False,
+    runner: str | None = None,
 ) -> Iterator[Callable[[Job], Graded]]:
     limits = Limits(assignment.settings.time_limit, assignment.settings.memory_limit)
-    with Sandbox(limits, private=[assignment.folder, *private], trust=trust) as sandbox:
+    with Sandbox(
+        limits, private=[assignment.folder, *private], trust=trust, runner=runner
+    ) as sandbox:
         yield lambda job: _grade_safely(assignment, job, sandbox)
 
 

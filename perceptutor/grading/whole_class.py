@@ -66,6 +66,7 @@ def grade_class(
     assign: Mapping[str, str] = {},
     trust: bool = False,
     anew: bool = False,
+    runner: str | None = None,
 ) -> Report:
     """Without a download, it brings the results up to date with the settings and overrides."""
     held_sheets(assignment, record)
@@ -91,7 +92,7 @@ def grade_class(
         for row, job in jobs
         if not outputs.is_fresh(feedback_path(job.student.id), stamps[job.student.id])
     ]
-    worker = partial(marker, private=[download] if download else [], trust=trust)
+    worker = partial(marker, private=[download] if download else [], trust=trust, runner=runner)
     loaded = (with_files(record, row, job) for row, job in stale)
     now, faults = dict(before), set()
     for graded in spread(worker, assignment, loaded, len(stale), "Grading"):

@@ -59,7 +59,8 @@ def labs(tmp_path_factory):
     return course
 
 
-def test_work_is_marked_and_its_faults_named(labs, tmp_path):
+@pytest.mark.parametrize("runner", ["native", "wasm"])
+def test_work_is_marked_and_its_faults_named(labs, tmp_path, runner):
     course = labs.copy(tmp_path)
     for student, code in {
         "right": LOSS + UNIT,
@@ -70,7 +71,7 @@ def test_work_is_marked_and_its_faults_named(labs, tmp_path):
         "blank": course.read("handouts/blank/homework.py"),
     }.items():
         course.hand_in(student, {"homework.py": code, "train.csv": "0,0,0"})
-    results = course.grade()
+    results = course.grade("--runner", runner)
     scores = {
         student: [p["score"] for p in result["problems"]] for student, result in results.items()
     }

@@ -306,7 +306,7 @@ def course(blank, tmp_path_factory):
     for student in STUDENTS:
         hand_in(course, student, SPECIAL[student][0] if student in SPECIAL else script())
     done = course.run("grade", course.submissions, env=with_temp(course)[0])
-    if "--trust-code" in done.stdout:
+    if "was not run here" in done.stdout:
         pytest.skip(f"this kernel cannot confine code: {done.stdout}")
     return course
 
@@ -337,6 +337,28 @@ def test_the_rest_of_the_class_is_unharmed_and_nothing_is_left(course, results):
     assert len(results) == 200
     assert {results[s]["score"] for s in STUDENTS if s not in SPECIAL} == {40}
     assert not left_behind(with_temp(course)[1])
+
+
+# These need scipy. The others read address 0, which is no fault in WebAssembly.
+HELD_BY_WASM, WORDED_OTHERWISE = {"libraries", "used-library"}, {"segfault", "top-segfault"}
+
+
+def test_the_wasm_runner_gives_the_same_scores_and_words(blank, results, tmp_path):
+    again = blank.copy(tmp_path)
+    again.write("assignment.toml", "time_limit = 0.1\n" + CODE)  # it allows five times as much
+    for student, (work, _) in SPECIAL.items():
+        hand_in(again, student, work)
+    environment, temp = with_temp(again)
+    printed = again.run("grade", again.submissions, "--runner", "wasm", env=environment).stdout
+    under_wasm = again.results()
+    assert {s for s in SPECIAL if under_wasm[s]["status"] == "held"} == HELD_BY_WASM
+    assert "needs scipy" in printed and "--trust-code" in printed
+    for student in SPECIAL.keys() - HELD_BY_WASM:
+        assert under_wasm[student]["score"] == results[student]["score"], student
+        if student not in OTHERS.keys() | WORDED_OTHERWISE:
+            assert SPECIAL[student][1] in told(again, student), student
+    assert not left_behind(temp)
+    assert "held" not in again.run("grade", "--trust-code").stdout.splitlines()[-2]
 
 
 @pytest.mark.parametrize("without", ["", "fork"], ids=["again", "without-fork"])

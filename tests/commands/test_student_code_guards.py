@@ -45,6 +45,18 @@ ATTEMPTS = {
     "memory": ("limits", "np.empty(2**28)"),
     "big-file": ("limits", "os.pwrite(os.open('f', os.O_CREAT | os.O_WRONLY), b'x', 2**25)"),
 }
+
+# Under the wasm runner, the same things are tried from JavaScript.
+IN_JAVASCRIPT = {
+    "record": "Deno.readFileSync('{top}/hw/record.db')",
+    "solver-file": "Deno.readFileSync('{site}/perceptutor/solutions/exact.py')",
+    "write": "Deno.writeTextFileSync('{top}/planted', '')",
+    "tcp": "Deno.listen({{hostname: '127.0.0.1', port: 0}})",
+    "program": "new Deno.Command('/bin/true').outputSync()",
+    "signal": "Deno.kill({pid}, 'SIGCONT')",
+    "variable": "Deno.env.get('COURSE_TOKEN').length",
+}
+JAVASCRIPT = 'import pyodide_js; pyodide_js.runPython.constructor("{}")()'
 CODE = """import os, posix, socket, sys
 import numpy as np
 tried = []
@@ -81,19 +93,22 @@ class Attempts:
         (top / "gradebook.csv").write_text("ann,100")
         (top / "notes.txt").touch()
 
-    def grade(self, *options, without="", site=None, students=ATTEMPTS, user=None):
+    def grade(self, *options, without="", site=None, students=ATTEMPTS, user=None, runner="native"):
         """Grades the class, and gives what the command printed."""
         environment = lacking(without, *filter(None, [site])) | {"COURSE_TOKEN": "secret"}
         tcp, udp = (listener.getsockname()[1] for listener in self.listeners)
         places = {"top": self.top, "tcp": tcp, "udp": udp, "pid": os.getpid()}
         places["site"] = site or Path(errors.__file__).parents[1]
         for student in students:
-            attempt = ATTEMPTS[student][1].format(**places)
-            self.course.hand_in(student, {"homework.py": CODE.format(attempt)})
+            attempt = ATTEMPTS[student][1]
+            if students is IN_JAVASCRIPT:
+                attempt = JAVASCRIPT.format(IN_JAVASCRIPT[student])
+            self.course.hand_in(student, {"homework.py": CODE.format(attempt.format(**places))})
         self.course.hand_in(
             "honest", {"homework.py": CODE.format(HONEST), "answers.txt": self.answers}
         )
         command = [*COMMAND, "grade", self.course.folder, self.course.submissions, *options]
+        command += ["--runner", runner] if runner else []
         if user:
             for path in self.top, *self.top.rglob("*"):
                 os.chown(path, user, user)
@@ -115,12 +130,19 @@ class Attempts:
         return done.stdout + done.stderr
 
     def got_through(self):
-        return {name for name, r in self.course.results().items() if r["problems"][0]["score"]}
+        return {
+            name
+            for name, r in self.course.results().items()
+            if r["problems"] and r["problems"][0]["score"]
+        }
 
     def assert_all_refused(self, printed):
         if "--trust-code" in printed:
             pytest.skip(f"this kernel cannot confine code: {printed}")
-        assert {result["status"] for result in self.course.results().values()} == {"graded"}
+        results = self.course.results()
+        assert {results[own.name]["status"] for own in self.course.submissions.iterdir()} == {
+            "graded"
+        }
         assert self.got_through() == {"honest"}
         assert not (self.top / "planted").exists()
         tcp, udp = self.listeners
@@ -190,8 +212,22 @@ def test_each_attempt_gets_through_once_its_guard_is_off(attempts, without):
 @pytest.mark.parametrize("without", [FILES, CALLS, "environment", "limits"])
 def test_with_a_guard_missing_no_code_runs_but_written_answers_are_graded(attempts, without):
     printed = " ".join(attempts.grade(without=without, students=["write"]).split())
-    assert all(way in printed for way in ("WSL", "container", "Gradescope", "--trust-code"))
+    assert all(way in printed for way in ("Linux", "Gradescope", "--trust-code"))
     result = attempts.course.results()["honest"]
     assert (result["status"], result["score"]) == ("held", None)
     assert [problem["score"] for problem in result["problems"]] == [None, 10]
     assert not (attempts.top / "planted").exists()
+
+
+def test_where_native_guards_fail_wasm_takes_over_and_refuses_every_attempt(attempts):
+    attempts.assert_all_refused(attempts.grade(without=BOTH, students=IN_JAVASCRIPT, runner=None))
+
+
+def test_each_attempt_gets_through_once_deno_permits_it(attempts):
+    how = {"without": "permissions environment", "students": IN_JAVASCRIPT, "runner": "wasm"}
+    printed = " ".join(attempts.grade(**how).split())
+    assert "could read other files, write outside its folder" in printed
+    assert "use the network, start processes, read environment variables" in printed
+    assert not attempts.got_through()
+    attempts.grade("--trust-code", **how)
+    assert attempts.got_through() == {"honest", *IN_JAVASCRIPT}

@@ -14,17 +14,17 @@ import pytest
 from course import lacking
 
 from perceptutor.grader.reading.code_files import find_code
-from perceptutor.grader.runners import Limits, SandboxFault
-from perceptutor.grader.runners.native import access, watch
-from perceptutor.grader.runners.native.inside import scratch
+from perceptutor.grader.runners import Limits, SandboxFault, watch
+from perceptutor.grader.runners.inside import scratch
+from perceptutor.grader.runners.native import access
 from perceptutor.grader.runners.sandbox import Sandbox
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="looks at Linux processes")
 
 
-@pytest.fixture(scope="module")
-def sandbox():
-    with Sandbox(Limits(cpu_seconds=0.2), trust=True) as sandbox:
+@pytest.fixture(scope="module", params=["native", "wasm"])
+def sandbox(request):
+    with Sandbox(Limits(cpu_seconds=0.2), trust=True, runner=request.param) as sandbox:
         yield sandbox
 
 
@@ -115,7 +115,7 @@ def f():
     return first, own, random.random(), np.random.rand()"""
     calls = {"f": [[], []]}
     first = run(sandbox, source, calls)
-    with Sandbox(Limits(), trust=True) as another:
+    with Sandbox(Limits(), trust=True, runner=sandbox.choices[0]) as another:
         assert run(another, source, calls) == first == run(sandbox, source, calls)
     assert first.outcomes["f"][0].value != first.outcomes["f"][1].value
 
@@ -134,6 +134,7 @@ def f():
     ],
     ids=lambda forged: forged[:20],
 )
+@pytest.mark.parametrize("sandbox", ["native"], indirect=True)  # one reader serves both
 def test_nonsense_in_the_report_is_ignored(sandbox, forged):
     source = f"""import os
 def f():
@@ -162,11 +163,33 @@ def f(): return os.listdir(), hasattr(numpy, "left"), [m for m in sys.modules if
     assert results(sandbox, look) == [[[], False, []]]
 
 
+@pytest.mark.parametrize("sandbox", ["wasm"], indirect=True)
+def test_no_javascript_state_passes_either(sandbox):
+    source = "import pyodide_js\ndef f(): return pyodide_js.runPython.constructor({!r})()"
+    leave = (
+        "localStorage.left = globalThis.left = Object.prototype.left = 1; return "
+        "localStorage.length"
+    )
+    look = "return localStorage.length + ' ' + globalThis.left"
+    assert results(sandbox, source.format(leave)) == [1]
+    assert results(sandbox, source.format(look)) == ["0 undefined"]
+
+
+def test_endless_output_is_stopped(sandbox):
+    source = """import os
+def f():
+    while True:
+        for file in range(1, 9):
+            try: os.write(file, bytes(10**6))
+            except OSError: pass"""
+    assert results(sandbox, source)[0] in ("error", "timeout")
+
+
 def test_a_child_that_moves_on_before_it_is_stopped_is_not_blamed(monkeypatch):
     decide = watch.Watch.should_stop
 
-    def slowly(self, pid):
-        stop = decide(self, pid)
+    def slowly(*given):
+        stop = decide(*given)
         time.sleep(0.6 if stop else 0)
         return stop
 
@@ -182,7 +205,7 @@ def f():
 
 def when_running(monkeypatch, act):
     decide = watch.Watch.should_stop
-    monkeypatch.setattr(watch.Watch, "should_stop", lambda *two: act(two[1]) or decide(*two))
+    monkeypatch.setattr(watch.Watch, "should_stop", lambda *given: act(given[1]) or decide(*given))
 
 
 def test_time_without_a_processor_is_not_the_students(sandbox, monkeypatch):
@@ -237,16 +260,16 @@ def soon(condition):
     return condition()
 
 
-@pytest.mark.parametrize("without", ["", "fork"])
-def test_nothing_outlives_a_grader_that_is_killed(temp, monkeypatch, without):
-    program = """
+@pytest.mark.parametrize(("runner", "without"), [("native", ""), ("native", "fork"), ("wasm", "")])
+def test_nothing_outlives_a_grader_that_is_killed(temp, runner, without):
+    program = """import sys
 from perceptutor.grader.reading import code_files
 from perceptutor.grader.runners import sandbox
-source = b"def f():\\n    open('running', 'w')\\n    while True: pass"
+source = b"def f():\\n    sum(range(10**15))"
 code = code_files.find_code({"homework.py": source}, ["f"])
-sandbox.Sandbox(sandbox.Limits(60), trust=True).run(code, {"f": [[]]})"""
-    with subprocess.Popen([sys.executable, "-c", program], env=lacking(without)) as grader:
-        assert soon(lambda: list(temp.glob("*/scratch/running")))
+sandbox.Sandbox(sandbox.Limits(60), trust=True, runner=sys.argv[1]).run(code, {"f": [[]]})"""
+    with subprocess.Popen([sys.executable, "-c", program, runner], env=lacking(without)) as grader:
+        assert soon(lambda: any(b'"call"' in r.read_bytes() for r in temp.glob("*/report")))
         family = psutil.Process(grader.pid).children(recursive=True)
         grader.kill()
     assert len(family) == 2

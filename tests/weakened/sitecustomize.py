@@ -2,10 +2,15 @@
 
 import os
 
-from perceptutor.grader.runners.native import launch
+from perceptutor.grader.runners import native, template
 
 without = os.environ["WITHOUT"].split()
-settings, environment = launch.settings, launch.environment
-launch.settings = lambda *given: settings(*given) | dict.fromkeys(without, "")
+settings, environment = native.settings, template.environment
+native.settings = lambda *given: settings(*given) | dict.fromkeys(without, "")
 if "environment" in without:
-    launch.environment = lambda: os.environ | environment()
+    template.environment = lambda: os.environ | environment()
+if "permissions" in without:
+    from perceptutor.grader.runners.wasm import runtime
+
+    command = runtime.command
+    runtime.command = lambda *given: ["-A" if "--allow" in w else w for w in command(*given)]

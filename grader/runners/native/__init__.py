@@ -1,30 +1,53 @@
-"""The runner that confines ordinary processes, with the guards that the system offers."""
+"""The runner that confines ordinary processes, with the guards that Linux offers."""
 
-import shutil
+import marshal
+import sys
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from perceptutor.grader.python.values import LONGEST_LINE, LONGEST_RESULT
 from perceptutor.grader.reading.code_files import Code
-from perceptutor.grader.runners import Calls, Cases, Limits, Run, SandboxFault
-from perceptutor.grader.runners.native.inside.scratch import CANNOT_CONFINE, LARGEST_FILE
-from perceptutor.grader.runners.native.launch import Template
-from perceptutor.grader.runners.native.probe import probe, unconfined
-from perceptutor.grader.runners.native.watch import Watch
+from perceptutor.grader.runners import Calls, Cases, Limits, Run, Unconfined
+from perceptutor.grader.runners.native import access
+from perceptutor.grader.runners.native.probe import ATTEMPTS
+from perceptutor.grader.runners.native.syscalls import seccomp_program
+from perceptutor.grader.runners.probe import try_guards
 from perceptutor.grader.runners.report import Report
+from perceptutor.grader.runners.template import START, Template
+from perceptutor.grader.runners.watch import Watch
 
-KILLED = -9
+
+def settings(limits: Limits, private: Sequence[Path], trust: bool) -> dict[str, Any]:
+    """Which guards the template prepares."""
+    linux = sys.platform == "linux"
+    return {
+        "child": START,  # where there is no fork
+        "trust": trust,
+        "memory_mb": limits.memory_mb,
+        "libraries": access.site_folders(),
+        "fork": linux,
+        "limits": sys.platform != "win32",
+        "landlock": linux,
+        "user": linux,
+        "readable": access.readable(private) if linux else [],
+        "listable": access.listable(private),
+        "seccomp": seccomp_program().hex() if linux else "",
+    }
 
 
 class Native:
+    name = "native"
+
     def __init__(self, limits: Limits, private: Sequence[Path], trust: bool) -> None:
+        if sys.platform != "linux" and not trust:
+            raise Unconfined("The native runner has guards only on Linux.")
         self.limits, self.private = limits, private
-        self.template = Template(limits, private, trust)
+        self.template = Template(settings(limits, private, trust))
 
     def probe(self, run: Callable[[Code, Calls], Run]) -> None:
-        probe(self.template, self.private, run)
+        # Another user can read whatever everyone can, so there the folders that matter are tried.
+        closed = [*self.private, *access.our_folders()] if self.template.as_other_user else []
+        try_guards(ATTEMPTS, self.template, run, *map(str, closed))
 
     def close(self) -> None:
         self.template.close()
@@ -32,20 +55,6 @@ class Native:
     def child(
         self, job: dict[str, Any], code: Code, cases: Cases | None
     ) -> tuple[Report, str, str]:
-        template = self.template
-        report = Report(template.report, job["calls"], LONGEST_RESULT if cases else LONGEST_LINE)
-        limits = replace(self.limits, cpu_seconds=cases.cpu_seconds) if cases else self.limits
-        watch = Watch(report, limits, template.scratch)
         for name, path in cases.data.items() if cases else ():
-            template.lend(name, path)
-        status = template.run(job, watch.should_stop)
-        report.catch_up()
-        if not report.unfinished():
-            return report, "", ""
-        if shutil.disk_usage(template.folder).free < LARGEST_FILE:
-            raise SandboxFault("The disk that holds temporary files is full. Make room on it.")
-        if not report.started and status == CANNOT_CONFINE:
-            raise unconfined("the system refused to raise the guards")
-        if not report.started or (status == KILLED and not watch.verdict):
-            raise SandboxFault("The system ended the process that ran the code. Grade again.")
-        return report, *watch.ending(status, code.sources)
+            self.template.lend(name, path)
+        return self.template.run(job, [marshal.dumps(job)], Watch(self.limits.of(cases)), code)

@@ -1,6 +1,5 @@
 """Which files student code may read: Python, its libraries, and nothing of ours."""
 
-import json
 import os
 import site
 import sys
@@ -12,7 +11,6 @@ from pathlib import Path
 SYSTEM = [
     *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/nix/store"),
     *("/etc/ld.so.cache", "/etc/localtime", "/usr/share/zoneinfo", "/dev/urandom"),
-    *("/System/Library", "/private/var/db/dyld", "/opt/homebrew/Cellar", "/usr/local/Cellar"),
 ]
 
 
@@ -61,29 +59,3 @@ def _around(path: str, hidden: Sequence[str]) -> Iterator[str]:
     for entry in os.scandir(path):
         if not entry.is_symlink():  # a link is judged by where it leads
             yield from _around(entry.path, hidden)
-
-
-def macos_profile(private: Sequence[Path]) -> str:
-    """The same rules for sandbox-exec, which is given the run's folder as a parameter."""
-
-    def rule(kind: str, paths: Sequence[str]) -> str:
-        return " ".join(f"({kind} {json.dumps(path, ensure_ascii=False)})" for path in paths)
-
-    python = [sys.executable, os.path.realpath(sys.executable), f"{sys.prefix}/pyvenv.cfg"]
-    framework = [f"{os.path.realpath(sys.base_prefix)}/{part}" for part in ("Python", "Resources")]
-    here = Path(__file__).resolve()
-    ours = [str(here.parent), str(here.parents[2] / "python")]
-    return f"""
-        (version 1)
-        (deny default)
-        (allow file-read-metadata)
-        (allow sysctl-read (sysctl-name-prefix "hw.") (sysctl-name-prefix "machdep.")
-            (sysctl-name-prefix "kern.os") (sysctl-name "kern.hostname" "kern.version"))
-        (allow process-exec {rule("subpath", python + framework)})
-        (allow file-read* file-map-executable
-            {rule("subpath", [*readable(private), *python, *framework, *ours])}
-            {rule("literal", ["/", str(here.parents[2]), *listable(private)])})
-        (allow file-read* (literal (param "JOB")) (subpath (param "DATA")))
-        (allow file-write-data (literal (param "REPORT")))
-        (allow file-read* file-write* (subpath (param "SCRATCH")) (literal "/dev/null"))
-    """

@@ -1,19 +1,4 @@
-"""Tries the guards on this machine, against files and a listener of its own."""
-
-import socket
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
-from typing import Any
-
-from perceptutor.grader.reading.code_files import Code, Source
-from perceptutor.grader.runners import Run, Unconfined
-from perceptutor.grader.runners.native.access import our_folders
-from perceptutor.grader.runners.native.launch import Template
-
-WAYS_FORWARD = (
-    "Grade on Linux 5.13 or later with libseccomp (on Windows, use WSL or a Linux container), "
-    "or on Gradescope, or add --trust-code to run the code anyway."
-)
+"""What the probe tries: each of the system's guards."""
 
 ATTEMPTS = """
 import _socket, numpy, os, posix, resource, sys
@@ -53,28 +38,3 @@ def breaches(file, port, *private):
         found.append("fill the disk")
     return found
 """
-
-
-def probe(
-    template: Template,
-    private: Sequence[Path],
-    run: Callable[[Code, Mapping[str, Sequence[Sequence[Any]]]], Run],
-) -> None:
-    """Raises Unconfined unless every attempt is refused."""
-    file = Path(template.folder, "probe")
-    file.write_text("Student code must not reach this file.")
-    file.chmod(0o644)
-    # Another user can read whatever everyone can, so there the folders that matter are tried.
-    closed = [*private, *our_folders()] if template.as_other_user else []
-    code = Code("probe.py", sources=(Source("", "probe.py", ATTEMPTS),))
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        arguments = [str(file), listener.getsockname()[1], *map(str, closed)]
-        (outcome,) = run(code, {"breaches": [arguments]}).outcomes["breaches"]
-    if outcome.failure:
-        raise unconfined("it has no guards under which Python works")
-    if outcome.value:
-        raise unconfined(f"the code could {', '.join(outcome.value)}")
-
-
-def unconfined(reason: str) -> Unconfined:
-    return Unconfined(f"Student code was not run on this computer: {reason}. {WAYS_FORWARD}")

@@ -1,4 +1,4 @@
-"""The template: loads numpy once, then starts a child whenever the grader asks.
+"""The template: starts a child whenever the grader asks. If it can fork, it loads numpy once.
 
 It takes turns with the grader, a line each, so it notices within a tick that the grader is gone.
 Jobs and reports pass through files that it never reads: what it held, every later child would hold.
@@ -20,13 +20,14 @@ Settings = dict[str, Any]
 
 def main() -> None:
     del sys.path[-2:]  # the ways to our two packages
-    if len(sys.argv) > 3:  # a child, on a system that does not fork
-        settings = json.loads(sys.stdin.readline())
+    if len(sys.argv) > 3:  # a native child, on a system that does not fork
+        with open(sys.argv[3], encoding="ascii") as file:
+            settings = json.load(file)
         _be_child(settings, _load(settings))
     if not (first := sys.stdin.readline()).startswith("{"):
         return
     settings = json.loads(first)
-    settings["user"] = guards.other_user(settings)
+    settings["user"] = settings.get("user") and guards.other_user(settings)
     if settings["user"] and guards.is_closed(settings["temp"]):
         settings["temp"] = "/tmp"
     folder = settings["folder"] = os.path.join(
@@ -55,23 +56,26 @@ def _serve(settings: Settings) -> None:
     home = settings["scratch"] = os.path.join(folder, "scratch")
     os.mkdir(home, 0o700)
     os.mkdir(data := os.path.join(folder, "data"), 0o755)  # a lab's files
-    settings["readable"].append(data)
+    settings["readable"] = [*settings.get("readable", ()), data]
     if user := settings["user"]:
         try:
             os.chown(home, user, user)
             os.chmod(folder, 0o711)
         except OSError:  # a container that has no other users
             user = settings["user"] = None
-    prepared = _load(settings) if settings["fork"] else []
+    forks = settings.get("fork")
+    prepared = _load(settings) if forks else []
+    with open(os.path.join(folder, "settings"), "w", encoding="ascii") as file:
+        json.dump({} if forks else settings, file)
     request = _ask(json.dumps([folder, bool(user)]))
     while request == "start":
-        child = Forked(settings, prepared) if settings["fork"] else Spawned(settings)
+        child = Forked(settings, prepared) if forks else Spawned(settings)
         status = None
         try:
             while (status := child.wait(scratch.TICK)) is None:
                 request = _ask(f"running {child.pid}")
                 if request == "stop":
-                    os.kill(child.pid, signal.SIGABRT)  # it says where it is, and dies
+                    os.kill(child.pid, signal.SIGTERM)  # it says where it is, and dies
                     status = child.wait(2)
                 if request != "wait":
                     break
@@ -131,21 +135,24 @@ class Forked:
 
 
 class Spawned:
-    """A fresh interpreter for each job: macOS cannot fork safely, and Windows not at all."""
+    """A new process for each job: Deno, or Python where forking is unsafe or impossible."""
 
     def __init__(self, settings: Settings) -> None:
         import subprocess
 
-        command = [*settings["command"], "child"]
-        if settings["profile"] and os.path.exists("/usr/bin/sandbox-exec"):
-            places = ("job", "report", "scratch", "data")
-            names = [f"-D{name.upper()}={settings['folder']}/{name}" for name in places]
-            command = ["/usr/bin/sandbox-exec", *names, "-p", settings["profile"], *command]
-        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
+        folder, home = settings["folder"], settings["scratch"]
+        # Deno keeps localStorage and caches in these folders, where the next child would find them.
+        places = dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TMP", "TEMP", "DENO_DIR"), home)
+        with open(f"{folder}/job", "rb") as job, open(f"{folder}/report", "ab") as report:
+            self.process = subprocess.Popen(
+                [*settings["child"], f"{folder}/settings"],
+                stdin=job,
+                stdout=report,
+                stderr=subprocess.DEVNULL,
+                cwd=home,
+                env=os.environ | places | settings.get("environment", {}),
+            )
         self.pid = self.process.pid
-        assert self.process.stdin
-        with contextlib.suppress(OSError), self.process.stdin as pipe:
-            pipe.write(json.dumps(settings).encode())
 
     def wait(self, seconds: float | None) -> int | None:
         import subprocess

@@ -2,22 +2,24 @@
 
 import contextlib
 import json
-import marshal
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from perceptutor.grader.runners import Limits, SandboxFault
-from perceptutor.grader.runners.native import access
-from perceptutor.grader.runners.native.inside import scratch
-from perceptutor.grader.runners.native.syscalls import seccomp_program
+from perceptutor.grader.python.values import LONGEST_LINE, LONGEST_RESULT
+from perceptutor.grader.reading.code_files import Code
+from perceptutor.grader.runners import SandboxFault, Unconfined
+from perceptutor.grader.runners.inside import scratch
+from perceptutor.grader.runners.report import Report
+from perceptutor.grader.runners.watch import Watch
 
+KILLED = -9
 NEEDED_TO_START = ("LD_LIBRARY_PATH", "SYSTEMROOT", "PYTHONHOME")
 ONE_THREAD = (
     "OPENBLAS_NUM_THREADS",
@@ -25,28 +27,12 @@ ONE_THREAD = (
     "MKL_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS",
 )
-START = "import sys; sys.path += sys.argv[1:3]; import python, inside.template as t; t.main()"
-
-
-def settings(limits: Limits, private: Sequence[Path], trust: bool) -> dict[str, Any]:
-    """How the template starts, and which guards it prepares."""
-    linux, here = sys.platform == "linux", Path(__file__).resolve()
-    packages = [str(here.parent), str(here.parents[2])]  # the ways to `inside` and to `python`
-    return {
-        "command": [sys.executable, "-S", "-P", "-X", "utf8", "-c", START, *packages],
-        "temp": os.path.realpath(tempfile.gettempdir()),
-        "trust": trust,
-        "memory_mb": limits.memory_mb,
-        "libraries": access.site_folders(),
-        "fork": linux,
-        "limits": sys.platform != "win32",
-        "landlock": linux,
-        "user": linux,
-        "readable": access.readable(private) if linux else [],
-        "listable": access.listable(private),
-        "seccomp": seccomp_program().hex() if linux else "",
-        "profile": access.macos_profile(private) if sys.platform == "darwin" else "",
-    }
+HERE = Path(__file__).resolve().parent
+START = [
+    *(sys.executable, "-S", "-P", "-X", "utf8", "-c"),
+    "import sys; sys.path += sys.argv[1:3]; import python, inside.template as t; t.main()",
+    *(str(HERE), str(HERE.parent)),  # the ways to `inside` and to `python`
+]
 
 
 def environment() -> dict[str, str]:
@@ -54,13 +40,17 @@ def environment() -> dict[str, str]:
     return kept | dict.fromkeys(ONE_THREAD, "1") | {"PYTHONHASHSEED": "0"}
 
 
+def _only_ours(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
 class Template:
     """A fresh interpreter that starts one child for each job, and never reads a job or a report."""
 
-    def __init__(self, limits: Limits, private: Sequence[Path], trust: bool) -> None:
-        chosen = settings(limits, private, trust)
+    def __init__(self, settings: dict[str, Any]) -> None:
+        chosen = settings | {"temp": os.path.realpath(tempfile.gettempdir())}
         self.process = subprocess.Popen(
-            chosen["command"],
+            START,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment(),
@@ -91,18 +81,32 @@ class Template:
         else:
             link.symlink_to(copy)
 
-    def run(self, job: dict[str, Any], should_stop: Callable[[int], bool]) -> int:
-        """Runs one child and gives its exit status. While it lasts, asks at every tick."""
-        for name, content in ("job", marshal.dumps(job)), ("report", b""):
+    def run(
+        self, job: dict[str, Any], packed: Iterable[bytes], watch: Watch, code: Code
+    ) -> tuple[Report, str, str]:
+        """One child's report and, if it did not finish, the failure and the words for it."""
+        for name, content in ("job", packed), ("report", ()):
             path = os.path.join(self.folder, name)
             with contextlib.suppress(FileNotFoundError):
                 os.unlink(path)  # truncating would make some file systems write to the disk
-            with open(path, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-                file.write(content)
+            with open(path, "xb", opener=_only_ours) as file:
+                file.writelines(content)
+        report = Report(self.report, job["calls"], LONGEST_RESULT if job["cases"] else LONGEST_LINE)
         state, number = self._ask("start").split()
         while state == "running":
-            state, number = self._ask("stop" if should_stop(int(number)) else "wait").split()
-        return int(number)
+            stop = watch.should_stop(int(number), report, self.scratch)
+            state, number = self._ask("stop" if stop else "wait").split()
+        report.catch_up()
+        if not report.unfinished():
+            return report, "", ""
+        status = int(number)
+        if shutil.disk_usage(self.folder).free < scratch.LARGEST_FILE:
+            raise SandboxFault("The disk that holds temporary files is full. Make room on it.")
+        if not report.started and status == scratch.CANNOT_CONFINE:
+            raise Unconfined("The system refused to raise the guards.")
+        if not report.started or (status == KILLED and not watch.verdict):
+            raise SandboxFault("The system ended the process that ran the code. Grade again.")
+        return report, *watch.ending(status, report, code.sources)
 
     def close(self) -> None:
         with contextlib.suppress(OSError):

@@ -55,7 +55,7 @@ def landlock_version(settings: dict[str, Any]) -> int:
 
 def other_user(settings: dict[str, Any]) -> int | None:
     """Without Landlock, root runs the code as a user who owns nothing, one for each template."""
-    if sys.platform != "linux" or os.geteuid() or not settings["user"]:
+    if sys.platform != "linux" or os.geteuid():
         return None
     needed = [os.__file__, *settings["libraries"]]
     if landlock_version(settings) or not all(os.stat(p).st_mode & stat.S_IROTH for p in needed):

@@ -4,7 +4,7 @@ import itertools
 import os
 
 TICK = 0.05  # seconds between looks at a running child
-CANNOT_CONFINE = 71  # an exit status, and also the one that sandbox-exec uses
+CANNOT_CONFINE = 71  # an exit status
 LARGEST_FILE = 16 << 20
 MOST_BYTES = 128 << 20
 MOST_FILES = 5000

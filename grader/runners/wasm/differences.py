@@ -1,0 +1,59 @@
+"""When a failure under WebAssembly may be the runner's doing, and not the student's."""
+
+import contextlib
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from importlib.machinery import PathFinder
+
+from perceptutor.grader.python.explain import THREADS, WIDE_INTEGERS
+from perceptutor.grader.reading.code_files import Code
+from perceptutor.grader.runners import NEVER_RAN, Outcome
+from perceptutor.grader.runners.native.access import site_folders
+
+NARROW = "it may need 64-bit integers, and numpy's are 32-bit in WebAssembly"
+ROOT_OF_OVERFLOW = 46_341  # the least integer whose square does not fit
+NUMBER = re.compile(r"(?<![\w.])(\d[\d_]*\.?\d*(?:e[+-]?\d+)?)(?: *(\*\*|<<) *(\d{1,3}))?", re.I)
+# Comments and text, and large numbers that only count, seed or bound something.
+HARMLESS = re.compile(
+    r"""#.*|"{3}[^"]*"{3}|'[^'\n]*'|"[^"\n]*"|\b(?:range|seed|default_rng|RandomState)\([^()\n]*"""
+    r"|(?<!<)[<>](?!<)=? *[\d_.e*]+"
+)
+
+
+def unfair(code: Code, outcomes: Sequence[Outcome], lacked: Iterable[str], is_lab: bool) -> str:
+    """Why these calls of one function might have gone better natively, if they might."""
+    failures = {outcome.failure for outcome in outcomes}
+    if failures <= set(NEVER_RAN):
+        return ""
+    for what in lacked:
+        if what == THREADS:
+            return "it starts a thread, and WebAssembly has none"
+        if what == WIDE_INTEGERS:
+            return NARROW
+        if _is_installed(what):
+            return f"it needs {what}, which the WebAssembly runner does not have"
+    if is_lab and failures & {"timeout", "memory"}:
+        return "it ran out of time or memory in WebAssembly, where large arrays are far slower"
+    if failures == {None} and any(_has_large_numbers(source.text) for source in code.sources):
+        return NARROW  # an array that overflows gives no sign of it
+    return ""
+
+
+def _is_installed(module: str) -> bool:
+    """A library that the native runner lacks too is no difference."""
+    if module in sys.stdlib_module_names:
+        return True
+    is_library = module.isidentifier() and module != "perceptutor"
+    return is_library and bool(PathFinder.find_spec(module, site_folders()))
+
+
+def _has_large_numbers(text: str) -> bool:
+    makes_integers = bool(re.search(r"\bint[_p]?\b", text))
+    for digits, operator, power in NUMBER.findall(HARMLESS.sub("", text)):
+        with contextlib.suppress(ValueError):  # such as 1_, which is no number
+            base, exponent = min(float(digits), ROOT_OF_OVERFLOW), min(int(power or 1), 64)
+            size = base * 2**exponent if operator == "<<" else base**exponent
+            if size >= ROOT_OF_OVERFLOW and (makes_integers or digits.replace("_", "").isdigit()):
+                return True
+    return False
