@@ -36,7 +36,7 @@ class CompiledTemplates(FileSystemBytecodeCache):
     """Compiling the templates takes longer than a small command's own work."""
 
     def __init__(self) -> None:
-        super().__init__(user_cache_dir("perceptutor", version=jinja2.__version__))
+        super().__init__(user_cache_dir("perceptutor", False, version=jinja2.__version__))
 
     def dump_bytecode(self, bucket: Bucket) -> None:
         with suppress(OSError):  # without the cache we are only slower

@@ -24,7 +24,10 @@ NUMPY_SHA256 = "25d2d483a1f15de63ea4a840f2ba0995bcf6e752a51394d67d3460632022a7fc
 PLATFORM = ("--platform", "pyemscripten_2026_0_wasm32", "--python-version", "3.14")
 
 HERE = Path(__file__).resolve().parent
-ALONE = {"DENO_NO_UPDATE_CHECK": "1", "DENO_NO_PACKAGE_JSON": "1", "NO_COLOR": "1"}
+# Left to itself, Deno goes online, reads a project's files and leaves a copy of itself behind.
+ALONE = dict.fromkeys(
+    ("DENO_NO_UPDATE_CHECK", "DENO_NO_PACKAGE_JSON", "DENO_DISABLE_NODE_SHIM", "NO_COLOR"), "1"
+)
 FLAGS = ("--no-prompt", "--no-config", "--no-lock", "--no-remote", "--no-npm", "--no-code-cache")
 # Most children are over before optimised code would pay for its compiling.
 TUNING = "--wasm-tiering-budget=300000000,--no-opt,--no-maglev,--min-semi-space-size=16"
