@@ -67,17 +67,35 @@ def _mark(
     run = as_written.run({problem: cases(problem, which) for problem in problems})
     tried = {p: _tried(as_written, cases(p, which), run) for p in problems}
     failed = [p for p in _helpers_first(problems) if tried[p].verdict.credit < 1]
+    retries: dict[Problem, Setting] = {}
     for place, problem in enumerate(failed):
         # Only earlier ones stand in, or two functions could earn their marks by calling each other.
         right = tuple(p for p in failed[:place] if _may_stand_in(p, code))
-        rebound = run.rebound.get(_name(problem), "")
+        rebound = _name(problem) in run.rebound
         if tried[problem].verdict.call and (right or rebound):
-            setting = Setting(sandbox, code, right, bool(rebound))
-            again = _tried(
-                setting, cases(problem, which), setting.run({problem: cases(problem, which)})
-            )
-            tried[problem] = _better(tried[problem], again, rebound)
-    return [_with_small_call(tried[problem]) for problem in problems], run.notes
+            retries[problem] = replace(as_written, right=right, rewound=rebound)
+    for problem, again in _runs(retries, {p: cases(p, which) for p in retries}).items():
+        second = _tried(retries[problem], cases(problem, which), again)
+        tried[problem] = _better(tried[problem], second, run.rebound.get(_name(problem), ""))
+
+    small = {p: found for p, t in tried.items() if t.failing and (found := smaller(t.failing))}
+    verdicts = {problem: tried[problem].verdict for problem in problems}
+    for problem, again in _runs({p: tried[p].setting for p in small}, small).items():
+        outcomes = again.outcomes[_name(problem)]
+        verdicts[problem] = _with_small_call(verdicts[problem], small[problem], outcomes)
+    return list(verdicts.values()), run.notes
+
+
+def _runs(
+    settings: Mapping[Problem, Setting], asked: Mapping[Problem, Sequence[Case]]
+) -> dict[Problem, Run]:
+    """Functions that have the same setting share one run."""
+    runs: dict[Problem, Run] = {}
+    for problem, setting in settings.items():
+        if problem not in runs:
+            together = {p: asked[p] for p in settings if settings[p] == setting}
+            runs |= dict.fromkeys(together, setting.run(together))
+    return runs
 
 
 def _name(problem: Problem) -> str:
@@ -156,15 +174,12 @@ def _tried(setting: Setting, asked: Sequence[Case], run: Run) -> Tried:
     return Tried(verdict, setting, None if stopped else case)
 
 
-def _with_small_call(tried: Tried) -> Verdict:
+def _with_small_call(
+    verdict: Verdict, candidates: Sequence[Case], outcomes: Sequence[Outcome]
+) -> Verdict:
     """Cuts the failing call down to fewer neurons and patterns, if it still fails then."""
-    if not tried.failing or not (candidates := smaller(tried.failing)):
-        return tried.verdict
-    problem = tried.failing.problem
-    outcomes = tried.setting.run({problem: candidates}).outcomes[_name(problem)]
-    first = tried.verdict.call
     for case, outcome in zip(candidates, outcomes, strict=True):
         # A call that fails in another way would send the student after another fault.
-        if first and _fault(case, outcome) == first.complaint:
-            return replace(tried.verdict, call=_failed_call(case, outcome))
-    return tried.verdict
+        if verdict.call and _fault(case, outcome) == verdict.call.complaint:
+            return replace(verdict, call=_failed_call(case, outcome))
+    return verdict

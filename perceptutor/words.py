@@ -3,12 +3,16 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+MOST_CHOICES = 50
 
-def suggest(word: str, known: Iterable[str]) -> str:
-    """The remedy for a word that is not one of `known`."""
+
+def suggest(word: str, known: Iterable[str], otherwise: str = "Check its spelling.") -> str:
+    """The remedy for a word that is not `known`; `otherwise` if those are too many to list."""
     spellings = {name.lower(): name for name in known}
     if close := get_close_matches(word.lower(), spellings, n=1):
         return f"Did you mean {spellings[close[0]]}?"
+    if len(spellings) > MOST_CHOICES:
+        return otherwise
     return f"Choose from: {', '.join(spellings.values())}." if spellings else "Remove it."
 
 

@@ -1,6 +1,7 @@
 """The text in a file, however it was saved."""
 
 import json
+from functools import lru_cache
 from typing import NamedTuple
 
 import chardet
@@ -16,6 +17,7 @@ class Decoded(NamedTuple):
     encoding: str  # outside UNICODE, it is a guess
 
 
+@lru_cache(maxsize=8)  # several readers look at each of a student's files
 def read_text(data: bytes) -> Decoded:
     """Raises ValueError if the file is not text."""
     encoding = chardet.detect(

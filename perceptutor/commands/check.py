@@ -1,6 +1,5 @@
 """A student's check before handing in: the grader's readers and sandbox, with no key."""
 
-import io
 import re
 import sys
 import textwrap
@@ -65,8 +64,6 @@ def check(path: Path) -> bool:
             "has your answers.txt, homework.py or homework.ipynb."
         )
     ready = all(in_order for _, in_order in findings)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a student's text may not suit their terminal
     click.echo("\n".join(text for text, _ in findings))
     click.echo("Nothing is blank, unreadable or failing." if ready else "Not ready yet: see above.")
     return ready

@@ -7,16 +7,14 @@ import click
 
 from perceptutor.commands import choosing_runner, existing, in_folder, say, trusting
 from perceptutor.exports import targets
-
-TARGETS = (
-    "canvas", "moodle", "blackboard", "brightspace", "moodle-sheets",
-    "page", "print", "site", "gradescope", "marking",
-)  # fmt: skip
+from perceptutor.exports.choices import Choices
 
 
 @click.command("export")
 @in_folder
-@click.argument("platform", type=click.Choice(TARGETS, case_sensitive=False), metavar="PLATFORM")
+@click.argument(
+    "platform", type=click.Choice(targets.TARGETS, case_sensitive=False), metavar="PLATFORM"
+)
 @click.argument("file", type=existing, required=False)
 @click.option("--column", help="The gradebook's column for this homework.")
 @click.option(
@@ -48,4 +46,4 @@ def command(folder: Path, platform: str, **choices: Any) -> None:
     FILE is a fresh gradebook export or grading worksheet; by default, the roster.
     """
 
-    say(targets.export(folder, platform, targets.Choices(**choices)))
+    say(targets.export(folder, platform, Choices(**choices)))

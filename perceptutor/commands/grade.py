@@ -5,9 +5,9 @@ from pathlib import Path
 import click
 
 from perceptutor.commands import choosing_runner, existing, in_folder, say, trusting
-from perceptutor.course.assignment import open_assignment
 from perceptutor.errors import BadInput
-from perceptutor.grading.whole_class import grade_class
+from perceptutor.grading.current import current_report
+from perceptutor.grading.report import Request
 
 
 @click.command("grade")
@@ -36,7 +36,5 @@ def command(
     if any("=" not in pair for pair in assign) or (assign and not submissions):
         raise BadInput('--assign needs SUBMISSIONS, and a pair such as --assign "hw2 final=s001".')
     pairs = {name: student for name, _, student in (pair.rpartition("=") for pair in assign)}
-    with open_assignment(folder) as (assignment, record):
-        report = grade_class(assignment, record, submissions, pairs, trust_code, replace, runner)
-    say(report.summary())
+    say(current_report(folder, Request(submissions, pairs, replace, trust_code, runner)).summary())
     click.echo(f"Open {folder / 'class.html'}; the scores are in {folder / 'grades.csv'}")

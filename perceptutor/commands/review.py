@@ -12,7 +12,7 @@ from perceptutor.course.outputs import Outputs
 from perceptutor.course.roster import check_known
 from perceptutor.desk.papers import take_roll
 from perceptutor.desk.stacks import paper
-from perceptutor.grading.reports import feedback_path
+from perceptutor.grading.report import feedback_path
 from perceptutor.grading.whole_class import grade_class
 from perceptutor.people import file_name
 from perceptutor.templates.web import render

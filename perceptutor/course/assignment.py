@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-import perceptutor
 from perceptutor.course import editions, identities, settings
+from perceptutor.course.outputs import product_digest
 from perceptutor.course.record import Record, StoredSheet, open_record
 from perceptutor.course.roster import find_roster, read_roster
 from perceptutor.course.settings import SetProblem, Settings, read_settings
@@ -97,19 +97,6 @@ def _has_shared_key(slot: Slot) -> bool:
 
 def _reopen(folder: Path, stored: dict[int, str]) -> Assignment:
     return Assignment(folder, read_settings(folder), stored)
-
-
-@cache
-def product_digest() -> str:
-    """Of our own source, so that whatever an older version made is made again."""
-    from perceptutor import grader, problems, solutions, templates
-
-    digest = sha256()
-    for package in (perceptutor, grader, problems, solutions, templates):
-        for path in sorted(Path(package.__path__[0]).rglob("*.*")):
-            if path.suffix != ".pyc" and path.is_file():
-                digest.update(path.read_bytes())
-    return digest.hexdigest()
 
 
 def refuse_edit(assignment: Assignment) -> None:

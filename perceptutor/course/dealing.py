@@ -116,7 +116,7 @@ def draw_missing(
     """The assignment as it now stands, the number of new sheets, and warnings."""
     holders = [holder.id for holder in assignment.holders()]
     if unknown := sorted(set(redraw) - set(holders)):
-        remedy = suggest(unknown[0], holders)[:200]
+        remedy = suggest(unknown[0], holders)
         raise BadInput(f"--redraw: nobody on the roster has the id {unknown[0]}. {remedy}")
     extended = {n for n in assignment.editions if assignment.is_extended(n) and not redraw_all}
     if assignment.editions and not (redraw or redraw_all or max(assignment.editions) in extended):

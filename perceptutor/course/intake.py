@@ -190,7 +190,7 @@ def _check_assigned(
                 "the message that asked for it."
             )
         if ids and student.strip() and fold(student.strip()) not in ids:
-            remedy = suggest(student, ids.values())[:200]
+            remedy = suggest(student, ids.values())
             raise BadInput(f"--assign: nobody on the roster has the id {student}. {remedy}")
 
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from hashlib import file_digest, sha256
 from itertools import count
 from pathlib import Path
@@ -10,12 +11,28 @@ from typing import TypeAlias
 
 import click
 
+import perceptutor
+from perceptutor import grader, problems, solutions, templates
 from perceptutor.course.record import Record
 
 Content: TypeAlias = bytes | Iterable[bytes]
 
+SUBPACKAGES = ("grader", "problems", "solutions", "templates")
 KEPT = "kept"  # where a file goes that is in our way and is not as we wrote it
 COMMIT_EVERY = 200  # changes; an interrupted command redoes no more than these
+
+
+@cache
+def product_digest() -> str:
+    """Of our own source, so that whatever an older version made is made again."""
+    digest = sha256()
+    for package in (perceptutor, grader, problems, solutions, templates):
+        for place, folders, names in os.walk(package.__path__[0]):
+            folders[:] = sorted(set(folders) - {"__pycache__", *SUBPACKAGES})
+            for name in sorted(names):
+                with open(f"{place}/{name}", "rb", buffering=0) as file:
+                    digest.update(file.read())
+    return digest.hexdigest()
 
 
 @dataclass

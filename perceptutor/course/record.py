@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -135,6 +136,9 @@ class Record:
         rows = self.db.execute(f"SELECT student, result FROM results WHERE id IN ({newest})")
         return {student: json.loads(result) for student, result in rows}
 
+    def has_results(self) -> bool:
+        return bool(self.db.execute("SELECT 1 FROM results").fetchone())
+
     def add_result(self, student: str, result: Mapping[str, Any]) -> None:
         query = "INSERT INTO results (student, result) VALUES (?, ?)"
         self.db.execute(query, (student, json.dumps(result)))
@@ -162,6 +166,16 @@ class Record:
     def note_facts(self, name: str, facts: Mapping[str, Any]) -> None:
         if (text := json.dumps(facts)) != json.dumps(self.facts(name)):
             self.db.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", (name, text))
+
+    def state(self) -> str:
+        """Changes whenever anything that grading reads does."""
+        growing = ("editions", "sheets", "submissions", "results")
+        queries = [f"SELECT max(id) FROM {table}" for table in growing]
+        queries += [
+            f"SELECT * FROM {table}" for table in ("secret", "assigned", "unplaced", "facts")
+        ]
+        rows = [self.db.execute(query).fetchall() for query in queries]
+        return sha256(repr(rows).encode()).hexdigest()
 
     def vouch_for(self, digest: str) -> None:
         """Says at once that a file is ours, since `made` is committed only now and then."""

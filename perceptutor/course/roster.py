@@ -113,6 +113,4 @@ def _fault(listed: Student) -> str:
 
 def check_known(student: str, known: Sequence[str]) -> None:
     if student not in known:
-        raise BadInput(
-            f"Nobody on the roster has the id {student}. {suggest(student, known)[:200]}"
-        )
+        raise BadInput(f"Nobody on the roster has the id {student}. {suggest(student, known)}")

@@ -189,8 +189,9 @@ def _zone(name: str) -> tzinfo | None:
     try:
         return zoneinfo.ZoneInfo(name)
     except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
-        close = suggest(name, zoneinfo.available_timezones())
-        remedy = close if len(close) < 80 else "Use a name such as America/New_York."
+        remedy = suggest(
+            name, zoneinfo.available_timezones(), "Use a name such as America/New_York."
+        )
         raise BadSetting("timezone", f"there is no time zone {name!r}. {remedy}") from None
 
 

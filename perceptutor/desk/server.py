@@ -18,7 +18,7 @@ from perceptutor.course.overrides import read_row
 from perceptutor.desk import state
 from perceptutor.desk.stacks import Json, Returned, paper
 from perceptutor.errors import BadInput
-from perceptutor.exports.targets import EXPORTS
+from perceptutor.exports.targets import TARGETS
 from perceptutor.serving import private_app
 from perceptutor.templates.handouts.starters import describe
 from perceptutor.templates.web import render
@@ -138,7 +138,7 @@ def create_app(folder: Path, grading_options: Sequence[str] = ()) -> Flask:
     def export(target: str) -> Json:
         names = [name.strip() for name in request.args.get("assistants", "").split(",")]
         options = [f"--assistant={name}" for name in names if name]
-        if target not in EXPORTS:
+        if target not in TARGETS:
             abort(404)
         return run("export", target, *options, f"--split={request.args.get('split', 'share')}")
 

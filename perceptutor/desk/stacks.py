@@ -13,7 +13,7 @@ from perceptutor.course.dealing import derive
 from perceptutor.course.record import Record
 from perceptutor.desk.papers import Roll, key_html, likeness, take_roll, work_html
 from perceptutor.errors import BadInput
-from perceptutor.exports.targets import Choices, Exported
+from perceptutor.exports.choices import Choices, Exported
 from perceptutor.grading.whole_class import grade_class
 from perceptutor.people import file_name
 from perceptutor.templates.web import render
@@ -66,7 +66,7 @@ def paper(roll: Roll, record: Record, student: str, question: str) -> Json:
 
 
 def packets(assignment: Assignment, record: Record, choices: Choices) -> Exported:
-    grade_class(assignment, record, trust=choices.trust_code, runner=choices.runner)
+    grade_class(assignment, record, choices.grading)
     roll, assistants = (
         take_roll(assignment, record),
         list(dict.fromkeys(choices.assistants or ["assistant"])),

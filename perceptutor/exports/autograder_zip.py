@@ -20,7 +20,7 @@ from perceptutor.course.own_kinds import find_kind
 from perceptutor.course.record import Record
 from perceptutor.exports.autograder import CLASS, FAULT
 from perceptutor.exports.autograder_results import unscored
-from perceptutor.exports.targets import Choices, Exported
+from perceptutor.exports.choices import Choices, Exported
 from perceptutor.files.archives import zip_chunks
 from perceptutor.grading.plan import plan
 from perceptutor.problems.lab import lab_of

@@ -21,7 +21,7 @@ from perceptutor.course.dealing import derive
 from perceptutor.course.pool import spread
 from perceptutor.course.record import Record, StoredSheet
 from perceptutor.errors import BadInput
-from perceptutor.exports.targets import Choices, Exported
+from perceptutor.exports.choices import Choices, Exported
 from perceptutor.people import Student
 from perceptutor.templates.handouts.files import paperless_handout
 from perceptutor.templates.web import render

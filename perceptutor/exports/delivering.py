@@ -8,7 +8,7 @@ from perceptutor.course.printing import write_documents
 from perceptutor.course.record import Record
 from perceptutor.course.roster import find_roster, read_roster
 from perceptutor.errors import BadInput
-from perceptutor.exports.targets import Choices, Exported
+from perceptutor.exports.choices import Choices, Exported
 from perceptutor.people import Student, file_name
 from perceptutor.platforms.gradebooks import moodle_sheets
 from perceptutor.platforms.moodle import MOODLE

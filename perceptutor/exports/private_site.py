@@ -11,13 +11,15 @@ from perceptutor.course.outputs import Content
 from perceptutor.course.printing import write_documents
 from perceptutor.course.record import Record
 from perceptutor.errors import BadInput
+from perceptutor.exports.choices import Choices, Exported
 from perceptutor.exports.delivering import documents
-from perceptutor.exports.targets import Choices, Exported, current_report
+from perceptutor.exports.grades import refuse_if_ungraded, refuse_trial
 from perceptutor.files.tables import csv_bytes
 from perceptutor.grader.result import Result, Status
 from perceptutor.grading.one_student import Job
 from perceptutor.grading.plan import plan
-from perceptutor.grading.reports import feedback_path
+from perceptutor.grading.report import feedback_path
+from perceptutor.grading.whole_class import grade_class
 from perceptutor.people import Student
 from perceptutor.templates.web import render
 from perceptutor.words import some
@@ -63,8 +65,10 @@ def _add_returns(
     pages: dict[Student, Sections], assignment: Assignment, record: Record, choices: Choices
 ) -> list[str]:
     """Adds feedback and solutions. Returns what to tell the instructor."""
-    report = current_report(assignment, record, choices)
-    said = [*report.changes(), *report.warnings]
+    refuse_if_ungraded(assignment.folder, record)
+    report = grade_class(assignment, record, choices.grading)
+    refuse_trial(assignment.folder, report)
+    said = report.for_export()
     if choices.solutions:
         said += write_documents(assignment, record, "solutions")
     holder_of = {stored.code: holder.id for stored, holder in held_sheets(assignment, record)}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 from perceptutor.course.overrides import WHOLE, Override, Overrides
 from perceptutor.grader.reading.answers import Answers
@@ -109,6 +110,7 @@ def copied_from_us(sheet: Sheet, code: Code | None) -> Iterator[str]:
         )
 
 
+@lru_cache(maxsize=64)  # our own are the same for every student
 def _statements(source: str) -> list[str]:
     bare = re.sub(r'"""[\s\S]*?"""|#.*|[ \t]', "", source)
     return bare.split()

@@ -95,22 +95,12 @@ def _grade(assignment: Assignment, job: Job, sandbox: Sandbox) -> Graded:
         copied = {n: text for n, text in job.overrides.typed.items() if text and n in sheet.fields}
         answers = replace(answers, fields=answers.fields | read_fields(copied, sheet.fields))
         marked = mark_submission(sheet, job.files, answers, sandbox)
-        if sheet.is_exam:  # what nobody has typed in is not blank, but on paper
-            marked = replace(
-                marked,
-                verdicts=[
-                    verdict if typed_for(answers, number, problem) else None
-                    for number, (problem, verdict) in enumerate(
-                        zip(sheet.problems, marked.verdicts, strict=True), 1
-                    )
-                ],
-            )
-        verdicts = [
-            verdict and with_marks(number, problem, verdict, job.overrides)
-            for number, (problem, verdict) in enumerate(
-                zip(sheet.problems, marked.verdicts, strict=True), 1
-            )
-        ]
+        verdicts = list(marked.verdicts)
+        for i, (problem, verdict) in enumerate(zip(sheet.problems, verdicts, strict=True)):
+            if sheet.is_exam and not typed_for(answers, i + 1, problem):
+                verdicts[i] = None  # what nobody has typed in is not blank, but on paper
+            elif verdict:
+                verdicts[i] = with_marks(i + 1, problem, verdict, job.overrides)
         marked = replace(marked, verdicts=verdicts)
         unread, remarks = unread_work(sheet, job.files, answers, marked, job.overrides)
         doubts += [marked.fault] if marked.fault else []

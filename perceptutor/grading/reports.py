@@ -7,12 +7,8 @@ from perceptutor.course.assignment import Assignment
 from perceptutor.files.tables import csv_bytes
 from perceptutor.grader.result import Result
 from perceptutor.grader.statistics import summarise
-from perceptutor.people import file_name
+from perceptutor.grading.report import feedback_path
 from perceptutor.templates.web import render
-
-
-def feedback_path(student: str) -> str:
-    return f"feedback/{file_name(student)}.html"
 
 
 def reports(

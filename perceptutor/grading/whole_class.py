@@ -1,14 +1,12 @@
 """Grades a class: takes the work in, marks what has changed, and writes the reports."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from functools import partial
-from pathlib import Path
 
 from perceptutor.course import intake, scans
 from perceptutor.course.assignment import Assignment, held_sheets
 from perceptutor.course.outputs import Outputs
+from perceptutor.course.overrides import WHOLE
 from perceptutor.course.pool import spread
 from perceptutor.course.record import Record
 from perceptutor.grader.copies import find_copies
@@ -16,66 +14,28 @@ from perceptutor.grader.result import Result, Status
 from perceptutor.grading.one_student import marker
 from perceptutor.grading.plan import plan, with_files
 from perceptutor.grading.remarks import about_new_work, rows_to_mark, warnings
-from perceptutor.grading.reports import feedback_path, reports
+from perceptutor.grading.report import AS_IT_STANDS, Report, Request, feedback_path
+from perceptutor.grading.reports import reports
 from perceptutor.templates.web import score
-from perceptutor.words import counted, some
+from perceptutor.words import counted
 
 TRIAL = "This is a trial on our own files. It replaces no student's work, and is never exported."
-
-
-@dataclass(frozen=True)
-class Report:
-    results: list[Result]
-    changed: list[tuple[Result, Result]]  # before and after
-    marked: int  # the rest were unchanged
-    remarks: list[str]
-    warnings: list[str]  # the remarks that matter to an export too
-
-    def changes(self) -> list[str]:
-        return _first_lines(
-            f"{new.student}: {_standing(old)} → {_standing(new)}" for old, new in self.changed
-        )
-
-    def summary(self) -> list[str]:
-        counts = Counter(result.status for result in self.results)
-        tally = ", ".join(f"{counts[status]} {status}" for status in Status if counts[status])
-        unchanged = len(self.results) - self.marked
-        flagged = [r.student for r in self.results if r.review]
-        lines = [*self.changes(), *_first_lines([*self.remarks, *self.warnings])]
-        lines.append(
-            (tally or "Nobody has handed in") + (f" ({unchanged} unchanged)." if unchanged else ".")
-        )
-        if flagged:
-            lines.append(f"To look at: {some(flagged, 50)}.")
-        return lines
 
 
 def _standing(result: Result) -> str:
     return score(result.score) if result.status is Status.GRADED else result.status
 
 
-def _first_lines(lines: Iterable[str], most: int = 50) -> list[str]:
-    lines = list(lines)
-    return lines if len(lines) <= most else [*lines[:most], f"and {len(lines) - most} more"]
-
-
-def grade_class(
-    assignment: Assignment,
-    record: Record,
-    download: Path | None = None,
-    assign: Mapping[str, str] = {},
-    trust: bool = False,
-    anew: bool = False,
-    runner: str | None = None,
-) -> Report:
+def grade_class(assignment: Assignment, record: Record, asked: Request = AS_IT_STANDS) -> Report:
     """Without a download, it brings the results up to date with the settings and overrides."""
+    download = asked.download
     held_sheets(assignment, record)
     had = {student: row for student, (row, _) in intake.latest(record).items()} if download else {}
     passed_over = []
     if download and assignment.settings.is_exam:
         passed_over = scans.take_in(assignment, record, download)
     elif download:
-        passed_over = intake.take_in(assignment, record, download, assign, anew)
+        passed_over = intake.take_in(assignment, record, download, asked.assign, asked.anew)
     else:
         intake.end_trial(record, only_over_real_work=True)
     unplaced = list(record.unplaced().values())
@@ -92,7 +52,9 @@ def grade_class(
         for row, job in jobs
         if not outputs.is_fresh(feedback_path(job.student.id), stamps[job.student.id])
     ]
-    worker = partial(marker, private=[download] if download else [], trust=trust, runner=runner)
+    worker = partial(
+        marker, private=[download] if download else [], trust=asked.trust, runner=asked.runner
+    )
     loaded = (with_files(record, row, job) for row, job in stale)
     now, faults = dict(before), set()
     for graded in spread(worker, assignment, loaded, len(stale), "Grading"):
@@ -107,16 +69,34 @@ def grade_class(
     keys = {sheet.student: sheet.keys for sheet in record.sheets().values()}
     copies = find_copies(results, keys)
     results = [replace(r, review=[*r.review, *copies.get(r.student, ())]) for r in results]
-    outputs.write("reports", reports(assignment, results, unplaced, intake.is_trial(record)))
-    changed = [
-        (old, new)
+    handed_in = intake.latest(record)
+    is_trial = any(work.source == intake.TRIAL for _, work in handed_in.values())
+    outputs.write("reports", reports(assignment, results, unplaced, is_trial))
+    changes = [
+        f"{new.student}: {_standing(old)} → {_standing(new)}"
         for new in results
         if (old := before.get(new.student)) and (old.status, old.score) != (new.status, new.score)
     ]
-    remarks = [*unplaced, *passed_over, *sorted(faults)[:5], *rows_to_mark(assignment, jobs, now)]
-    if intake.is_trial(record):
+    remarks = [*passed_over, *sorted(faults)[:5], *rows_to_mark(assignment, jobs, now)]
+    if is_trial:
         remarks.append(TRIAL)
     elif download:
         new = [job for row, job in jobs if row and row != had.get(job.student.id)]
         remarks += about_new_work(new, before, assignment.settings)
-    return Report(results, changed, len(stale), remarks, list(warnings([job for _, job in jobs])))
+    is_waiting = any(job.secret for _, job in jobs)
+    return Report(
+        title=assignment.settings.title,
+        out_of=assignment.settings.on_offer[WHOLE],
+        students=[job.student for _, job in jobs],
+        results=results,
+        origins={student: work.origin for student, (_, work) in handed_in.items()},
+        unplaced=unplaced,
+        warnings=list(warnings([job for _, job in jobs])),
+        is_trial=is_trial,
+        is_final=not (
+            passed_over or faults or is_trial or is_waiting or asked.assign or asked.anew
+        ),
+        changes=changes,
+        marked=len(stale),
+        remarks=remarks,
+    )

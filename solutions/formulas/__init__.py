@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, reduce
+from itertools import count
 
 import sympy
 
@@ -62,9 +63,8 @@ def names_in(formula: str) -> frozenset[str]:
 
 def check_names(formula: str, known: Collection[str]) -> None:
     for name in sorted(names_in(formula) - {*known, *FUNCTIONS, *CONSTANTS, *FORMS}):
-        remedy = suggest(name, [*known, *FUNCTIONS])
-        if not remedy.startswith("Did"):
-            remedy = "Draw it, define it under let, or list it under variables"
+        otherwise = "Draw it, define it under let, or list it under variables"
+        remedy = suggest(name, [*known, *FUNCTIONS], otherwise)
         raise Unworkable(formula, f"nothing here is called {name}. {remedy}")
 
 
@@ -83,6 +83,7 @@ class Scope:
     slack: Number = 0  # numbers this close compare as equal
     local: Mapping[str, Value] = field(default_factory=dict)  # definitions do not see these
     steps: list[int] = field(default_factory=lambda: [0])
+    within: list[str] = field(default_factory=list)  # what the derivatives under way go by
     known: dict[str, Value] = field(default_factory=dict)  # definitions already worked out
 
     def work_out(self, formula: str) -> Value:
@@ -229,21 +230,32 @@ class Scope:
         inner = ast.Call(ast.Name("diff"), [expression, *earlier], []) if earlier else expression
         point = self.value(last)
         if all(isinstance(x, sympy.Symbol) for x in entries(point)):
-            return each(lambda y: each(lambda x: number(y).diff(x), point), self.value(inner))
+            return each(lambda y: each(lambda x: _diff(number(y), x), point), self.value(inner))
         if not isinstance(last, ast.Name):
             raise TypeError("diff goes by a name, as in diff(L, W). Pick an entry afterwards")
-        symbols = each(lambda _: sympy.Dummy(real=True), point)
+        # The same symbols each time, so that the derivative is remembered for the next point.
+        names = (f"unknown {len(self.within)}.{i}" for i in count())
+        symbols = each(lambda _: variable(next(names)), point)
         place = dict(zip(entries(symbols), map(number, entries(point)), strict=True))
 
         def slope(y: Number, x: Number) -> Number:
-            derivative = number(y).diff(x)
+            derivative = _diff(number(y), x)
             for corner in derivative.atoms(sympy.Heaviside, sympy.sign):
                 if corner.args[0].xreplace(place).is_zero:
                     raise ArithmeticError("there is no derivative at a corner")
             return derivative.xreplace(place)
 
-        varying = self.changed({last.id: symbols}).value(inner)
+        self.within.append(last.id)
+        try:
+            varying = self.changed({last.id: symbols}).value(inner)
+        finally:
+            self.within.pop()
         return each(lambda y: each(lambda x: slope(y, x), symbols), varying)
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _diff(y: Number, x: Number) -> Number:
+    return y.diff(x)
 
 
 def variable(name: str) -> sympy.Symbol:

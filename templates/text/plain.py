@@ -5,27 +5,35 @@ import textwrap
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from html.parser import HTMLParser
+from html import unescape
 from itertools import groupby
 
 WIDTH = 96
-UNSEEN = {"head", "style", "script", "svg", "figure", "button"}
+UNSEEN = {"head", "figure", "button"}
 VOID = {"br", "wbr", "input", "meta", "mspace", "img"}
 HEADINGS = {"h1", "h2", "h3"}
 BLOCKS = {"html", "body", "main", "header", "div", "p", "ul", "ol", "table", "pre", *HEADINGS}
 RAISED = str.maketrans("0123456789T−+", "⁰¹²³⁴⁵⁶⁷⁸⁹ᵀ⁻⁺")
 LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+SILENT = re.compile(r"<(svg|style|script)\b.*?</\1>|<!--.*?-->|<![^>]*>", re.DOTALL)
+PIECE = re.compile(r'<(/?)([a-z][\w-]*)((?:[^>"]+|"[^"]*")*+)>|([^<]+|<)')  # a tag, or text
 
 
 @dataclass
 class Node:
     tag: str
-    attributes: dict[str, str | None] = field(default_factory=dict)
+    written: str = ""  # its attributes
     children: list["Node | str"] = field(default_factory=list)
 
     @property
+    def attributes(self) -> dict[str, str]:
+        return {
+            name: unescape(text) for name, text in re.findall(r'([\w-]+)="([^"]*)"', self.written)
+        }
+
+    @property
     def classes(self) -> list[str]:
-        return (self.attributes.get("class") or "").split()
+        return self.attributes.get("class", "").split() if "class" in self.written else []
 
     @property
     def text(self) -> str:
@@ -36,28 +44,19 @@ class Node:
         return [found for n in nodes for found in ([n] if n.tag in tags else n.find(*tags))]
 
 
-class _Tree(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.open = [Node("body")]
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self.open[-1].children.append(node := Node(tag, dict(attrs)))
-        if tag not in VOID:
-            self.open.append(node)
-
-    def handle_endtag(self, tag: str) -> None:
-        if tag == self.open[-1].tag:
-            self.open.pop()
-
-    def handle_data(self, data: str) -> None:
-        self.open[-1].children.append(data)
-
-
 def parse(html: str) -> Node:
-    tree = _Tree()
-    tree.feed(html)
-    return tree.open[0]
+    """Only for what we wrote, where every tag is closed. html.parser is three times as slow."""
+    open_nodes = [Node("body")]
+    for closing, tag, attributes, text in PIECE.findall(SILENT.sub("", html)):
+        if text:
+            open_nodes[-1].children.append(unescape(text))
+        elif not closing:
+            open_nodes[-1].children.append(node := Node(tag, attributes))
+            if tag not in VOID and not attributes.endswith("/"):
+                open_nodes.append(node)
+        elif tag == open_nodes[-1].tag:
+            open_nodes.pop()
+    return open_nodes[0]
 
 
 class Writer:

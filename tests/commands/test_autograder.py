@@ -17,6 +17,7 @@ from course import DESIGN, TRACE, Course, answers_text, lacking, run
 from gradebooks import save, unzipped
 
 from perceptutor.exports import autograder, targets
+from perceptutor.exports.choices import Choices
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
 
@@ -53,7 +54,7 @@ elif "-r" in sys.argv:
 
 
 def unpack(course, root):
-    choices = targets.Choices(None, None, False, False, "", False)
+    choices = Choices(None, None, False, False, "", False)
     targets.export(course.folder, "gradescope", choices)
     archive = course.folder / "export/gradescope/autograder.zip"
     save(root / "source", unzipped(archive.read_bytes()))

@@ -19,6 +19,7 @@ from perceptutor.course.assignment import held_sheets, open_assignment
 from perceptutor.course.printing import typeset
 from perceptutor.errors import BadInput
 from perceptutor.exports import class_page, targets
+from perceptutor.exports.choices import Choices
 from perceptutor.exports.collating import collate
 from perceptutor.people import Student
 
@@ -35,7 +36,7 @@ LINKS = "export/site/links.csv"
 
 
 def export(course, target, file=None, feedback=False, solutions=False, url=""):
-    choices = targets.Choices(file, None, feedback, solutions, url, trust_code=True)
+    choices = Choices(file, None, feedback, solutions, url, trust_code=True)
     return "\n".join(targets.export(course.folder, target, choices))
 
 

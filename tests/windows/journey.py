@@ -69,7 +69,6 @@ def main(top):
             print("ok: open", demo)
         finally:
             desk.kill()
-    (top / "scores.json").write_text(json.dumps(trusted, indent=1))
 
 
 if __name__ == "__main__":
