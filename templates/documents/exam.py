@@ -42,7 +42,7 @@ def _stamp(pdf: PdfDocument, index: int, text: str) -> None:
 def read_code(scan: Image.Image) -> tuple[tuple[str, int, int, int] | None, Image.Image]:
     """The sheet, the problem, and which of how many pages; and the scan turned the right way up."""
     found = zxingcpp.read_barcodes(scan.convert("L"), formats=zxingcpp.BarcodeFormat.QRCode)
-    ours = [(match, one.orientation) for one in found if (match := CODE.fullmatch(one.text))]
+    ours = [(match, one.rotation) for one in found if (match := CODE.fullmatch(one.text))]
     if len(ours) != 1:  # a photo of two pages belongs to neither
         return None, scan
     ((code, turned),) = ours

@@ -28,6 +28,10 @@ def sandbox(request):
         yield sandbox
 
 
+# For many cases of code that the two runners share, since each wasm child takes half a second.
+natively = pytest.mark.parametrize("sandbox", ["native"], indirect=True)
+
+
 @pytest.fixture
 def temp(tmp_path, monkeypatch):
     """Where sandboxes keep their folders."""
@@ -76,6 +80,7 @@ def test_a_hang_keeps_the_calls_before_it_and_the_functions_after_it(sandbox):
 
 
 @pytest.mark.parametrize("theirs", ["", "def g(): return 0", "def g(:", "from parts import g"])
+@natively
 def test_a_replacement_stands_in_wherever_the_name_is_used(sandbox, theirs):
     source = f"{theirs}\nimport parts\ndef f(step=g): return g() + step() + parts.h()"
     parts = {"parts.py": "def g(): return 0\ndef h(): return g()"}
@@ -92,6 +97,7 @@ def test_a_replacement_stands_in_wherever_the_name_is_used(sandbox, theirs):
         "from parts import h\ndef f(): return h()",
     ],
 )
+@natively
 def test_a_forbidden_module_costs_only_the_function_that_may_not_use_it(sandbox, source):
     source += "\ndef allowed(): import colorsys; return 1\ndef unrelated(): return 2"
     parts = {"parts.py": "import colorsys as c\ndef h(): return c.ONE_THIRD"}
@@ -134,7 +140,7 @@ def f():
     ],
     ids=lambda forged: forged[:20],
 )
-@pytest.mark.parametrize("sandbox", ["native"], indirect=True)  # one reader serves both
+@natively
 def test_nonsense_in_the_report_is_ignored(sandbox, forged):
     source = f"""import os
 def f():

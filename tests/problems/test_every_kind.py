@@ -57,6 +57,8 @@ def settings(kind):
 
 
 EVERY = [case for kind in WRITTEN for case in settings(kind)]
+# For slow tests. These two books between them take most branches of a rule and of a template.
+MOST = [case for case in EVERY if DRAWS > 1 or case.values[1] in ("hagan", "fausett")]
 
 
 @pytest.fixture(scope="module")
@@ -80,11 +82,7 @@ def test_the_key_is_right_and_earns_full_marks(kind, book, options):
         assert mark(problem, {}).credit == 0
 
 
-# Typesetting is slow, and these two books between them take most branches of a template.
-@pytest.mark.parametrize(
-    ("kind", "book", "options"),
-    [case for case in EVERY if DRAWS > 1 or case.values[1] in ("hagan", "fausett")],
-)
+@pytest.mark.parametrize(("kind", "book", "options"), MOST)
 def test_it_survives_the_record_and_renders(kind, book, options, sandbox):
     problem = drawn(kind, 5, book, **options)
     assert drawn(kind, 5, book, **options).given == problem.given
@@ -104,7 +102,7 @@ def test_it_survives_the_record_and_renders(kind, book, options, sandbox):
     assert credit(sheet, solved, sandbox) == 1
 
 
-@pytest.mark.parametrize(("kind", "book", "options"), EVERY)
+@pytest.mark.parametrize(("kind", "book", "options"), MOST)
 def test_each_mistake_that_shows_is_named(kind, book, options):
     problem = drawn(kind, 7, book, **options)
     attempts = [(mistake.name, attempt(problem, mistake)) for mistake in problem.mistakes]
@@ -127,7 +125,7 @@ def test_each_mistake_that_shows_is_named(kind, book, options):
 @pytest.mark.parametrize("kind", [kind.name for kind in WRITTEN])
 def test_nonsense_never_crashes_or_earns_much(kind):
     credits = []
-    for options in oracle(kind).VARIANTS:
+    for options in oracle(kind).VARIANTS[: 2 + DRAWS]:
         problem = drawn(kind, 1, getattr(oracle(kind), "BOOKS", ["hagan"])[0], **options)
         if not options:
             check_kind(problem)

@@ -30,7 +30,7 @@ ALONE = dict.fromkeys(
 )
 FLAGS = ("--no-prompt", "--no-config", "--no-lock", "--no-remote", "--no-npm", "--no-code-cache")
 # Most children are over before optimised code would pay for its compiling.
-TUNING = "--wasm-tiering-budget=300000000,--no-opt,--no-maglev,--min-semi-space-size=16"
+TUNING = "--wasm-tiering-budget=1500000000,--no-opt,--no-maglev,--min-semi-space-size=16"
 
 
 def deno() -> str:
