@@ -1,7 +1,6 @@
 """Times every command, for classes of several sizes, in units of F."""
 
 import json
-import os
 import sys
 import tempfile
 from pathlib import Path
@@ -12,6 +11,12 @@ from measure import PERCEPTUTOR, Cost, floor, header, measure, median_cpu, perce
 HERE = Path(__file__).parent
 TRACE = ["--inputs", "[2 2; 1 -2; -2 2; -1 1]", "--targets", "[0 1 0 1]"]
 EXPORTS = ("blackboard", "page", "print", "site", "gradescope")
+
+
+def both(seconds: float, unit: float) -> str:
+    return (
+        f"{seconds:.{2 if seconds < 10 else 0}f} s, {seconds / unit:.{1 if seconds < 10 else 0}f} F"
+    )
 
 
 def course(work: Path, students: int, topic: str) -> dict[str, Cost]:
@@ -36,23 +41,22 @@ def small_commands(work: Path, unit: float) -> None:
     perceptutor(work, "demo", "demo")
     for file in (work / "demo/submissions/s01").iterdir():
         file.replace(work / "demo/handouts/s01" / file.name)
-    header("Command", "CPU, in F")
+    header("Command", "CPU time")
     for name, arguments in {
         "--help": ["--help"],
         "solve": ["solve", "learnp-trace", *TRACE],
         "check": ["check", "demo/handouts/s01"],
     }.items():
-        row(f"`{name}`", f"{median_cpu([PERCEPTUTOR, *arguments], work) / unit:.1f}")
+        row(f"`{name}`", both(median_cpu([PERCEPTUTOR, *arguments], work), unit))
     measure([sys.executable, HERE / "practice.py"], work, must_succeed=True)
     for name, seconds in json.loads((work / "log.txt").read_text()).items():
-        row(name, f"{seconds / unit:.2f}")
+        row(name, both(seconds, unit))
 
 
 @click.command()
-@click.option("--sizes", default="1,50,500,5000", show_default=True)
+@click.option("--sizes", default="120,500,5000", show_default=True)
 @click.option("--topic", default="perceptron", show_default=True)
-@click.option("--cores", "compared", default=500, help="Also run this class size on one core.")
-def main(sizes: str, topic: str, compared: int) -> None:
+def main(sizes: str, topic: str) -> None:
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
         print(f"F = {(unit := floor(work)) * 1000:.0f} ms")
@@ -62,23 +66,17 @@ def main(sizes: str, topic: str, compared: int) -> None:
             before = floor(work)
             runs[size] = course(work / str(size), size, topic)
             units[size] = (before + floor(work)) / 2
-        alone = {}
-        if compared in runs:
-            os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
-            alone = course(work / "one-core", compared, topic)
 
     small, large = [min(runs), *runs][-2:]
-    each = [f"{size:,}" for size in runs]
     header(
-        "CPU a student, in F", *each, f"Time, {large:,} ÷ {small:,}", "Most MB", "Two cores ÷ one"
+        "CPU time", *(f"{size:,} students" for size in runs), f"{large:,} ÷ {small:,}", "Most MB"
     )
     for command, cost in runs[large].items():
         row(
             f"`{command}`",
-            *(f"{runs[size][command].cpu / size / units[size]:.2f}" for size in runs),
+            *(both(runs[size][command].cpu, units[size]) for size in runs),
             f"{cost.cpu / units[large] / (runs[small][command].cpu / units[small]):.1f}",
             f"{cost.megabytes:.0f}",
-            f"{runs[compared][command].wall / alone[command].wall:.2f}" if alone else "",
         )
     print(f"\nWall seconds for {large:,}:", {c: round(x.wall, 1) for c, x in runs[large].items()})
 

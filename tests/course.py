@@ -38,10 +38,9 @@ def run(*arguments, status=0, **how):
 
 
 def run_here(course, command, *arguments, status=0):
-    """What a command prints, when it is run in this process, which is quicker."""
-    done = CliRunner().invoke(main, [command, str(course.folder), *map(str, arguments)])
-    assert done.exit_code == status, (done.output, done.exception)
-    return done.output
+    """All that a command prints."""
+    done = course.run(command, *arguments, status=status)
+    return done.stdout + done.stderr
 
 
 def typed(value):

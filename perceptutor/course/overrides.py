@@ -169,7 +169,7 @@ def read_row(
 def _student(typed: str, students: Collection[str], spellings: dict[str, set[str]]) -> str:
     alike = {typed} if typed in students else spellings[loosely(typed)]
     if len(alike) != 1 or not typed:
-        remedy = suggest(typed, students, "Use the id that grades.csv shows.")
+        remedy = suggest(typed, sorted(students), "Use the id that grades.csv shows.")
         raise ValueError(f"no student has the id {typed!r}. {remedy}")
     return min(alike)
 

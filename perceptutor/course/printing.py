@@ -61,18 +61,11 @@ def write_documents(assignment: Assignment, record: Record, what: str) -> list[s
     """Brings handouts/ or solutions/ up to date. Returns warnings."""
     check_fonts(assignment.settings)
     outputs = Outputs(assignment.folder, record)
-    stale = {
-        (f"{what}/{file_name(student.id)}", assignment.stamp(stored.code, student.name)): (
-            stored,
-            student,
-        )
-        for stored, student in held_sheets(assignment, record)
-    }
-    stale = {
-        name_and_stamp: job
-        for name_and_stamp, job in stale.items()
-        if not outputs.is_fresh(*name_and_stamp)
-    }
+    stale = {}
+    for stored, student in held_sheets(assignment, record):
+        name, stamp = f"{what}/{file_name(student.id)}", assignment.stamp(stored.code, student.name)
+        if not outputs.is_fresh(name, stamp):
+            stale[name, stamp] = stored, student
     made = spread(partial(_printer, what), assignment, stale.values(), len(stale), what.title())
     nameless = []
     for ((name, stamp), (_, student)), (files, named) in zip(stale.items(), made, strict=True):

@@ -31,10 +31,8 @@ POLICY = (
 
 
 def create_app(folder: Path, grading_options: Sequence[str] = ()) -> Flask:
-    app, one_at_a_time = (
-        private_app(),
-        Lock(),
-    )  # neither Typst nor PDFium may be used by two threads
+    app = private_app()
+    one_at_a_time = Lock()  # neither Typst nor PDFium may be used by two threads
 
     @app.before_request
     def refuse_other_sites() -> None:
@@ -113,18 +111,8 @@ def create_app(folder: Path, grading_options: Sequence[str] = ()) -> Flask:
 
     def run(command: str, *arguments: Any) -> Json:
         options = grading_options if command in ("grade", "export") else []
-        words = [
-            sys.executable,
-            "-P",
-            "-X",
-            "utf8",
-            "-m",
-            "perceptutor",
-            command,
-            str(folder),
-            *map(str, arguments),
-            *options,
-        ]
+        words = [sys.executable, "-P", "-m", "perceptutor", command, str(folder)]
+        words += [*map(str, arguments), *options]
         done = subprocess.run(words, capture_output=True, encoding="utf-8", errors="replace")
         if done.returncode:
             raise BadInput(done.stderr.strip())

@@ -62,10 +62,14 @@ def rows_to_mark(
     held = [job for _, job in jobs if results[job.student.id].status is Status.HELD]
     rows = []
     for number, entry in enumerate(assignment.settings.entries, 1):
-        for part, (points, rubric) in entry.by_hand.items() if entry.points else ():
+        asked = entry.by_hand
+        if assignment.settings.is_exam:  # every problem is on paper, and is marked whole
+            asked = {"": (entry.points, "; ".join(rubric for _, rubric in asked.values()))}
+        for part, (points, rubric) in asked.items() if entry.points else ():
             for job in held:
-                name, student, whole = f"{number}{part}", job.student, job.overrides[str(number)]
-                if name not in job.overrides.rows and whole.score is None and not whole.excused:
+                name, student = f"{number}{part}", job.student
+                scores = {score.id: score.score for score in results[student.id].problems}
+                if name not in job.overrides.rows and scores.get(str(number), 0) is None:
                     answer = results[student.id].prose.get(name, "")[:LONGEST_CELL]
                     rows.append(
                         (student.id, name, "", "", "", "", student.name, points, rubric, answer)

@@ -6,12 +6,12 @@ from functools import partial
 from perceptutor.course import intake, scans
 from perceptutor.course.assignment import Assignment, held_sheets
 from perceptutor.course.outputs import Outputs
-from perceptutor.course.overrides import WHOLE
+from perceptutor.course.overrides import WHOLE, Override
 from perceptutor.course.pool import spread
 from perceptutor.course.record import Record
 from perceptutor.grader.copies import find_copies
 from perceptutor.grader.result import Result, Status
-from perceptutor.grading.one_student import marker
+from perceptutor.grading.one_student import Job, marker
 from perceptutor.grading.plan import plan, with_files
 from perceptutor.grading.remarks import about_new_work, rows_to_mark, warnings
 from perceptutor.grading.report import AS_IT_STANDS, Report, Request, feedback_path
@@ -24,6 +24,12 @@ TRIAL = "This is a trial on our own files. It replaces no student's work, and is
 
 def _standing(result: Result) -> str:
     return score(result.score) if result.status is Status.GRADED else result.status
+
+
+def _without_blank_rows(job: Job) -> Job:
+    """Handing out rows to fill in changes no mark, and must not cost a second run of the code."""
+    rows = {name: row for name, row in job.overrides.rows.items() if row != Override()}
+    return replace(job, overrides=replace(job.overrides, rows=rows))
 
 
 def grade_class(assignment: Assignment, record: Record, asked: Request = AS_IT_STANDS) -> Report:
@@ -46,7 +52,7 @@ def grade_class(assignment: Assignment, record: Record, asked: Request = AS_IT_S
         )
     outputs, jobs = Outputs(assignment.folder, record), plan(assignment, record)
     before = {student: Result.from_json(data) for student, data in record.results().items()}
-    stamps = {job.student.id: assignment.stamp(row, job) for row, job in jobs}
+    stamps = {job.student.id: assignment.stamp(row, _without_blank_rows(job)) for row, job in jobs}
     stale = [
         (row, job)
         for row, job in jobs

@@ -10,6 +10,7 @@ from perceptutor.solutions.exact import Number, Value, columns, dot, each, entri
 
 MOST_ENTRIES = 10_000  # in one list
 MOST_BITS = 20_000  # in one number
+MOST_UNWORKED = 6  # powers and functions in a constant
 PRECISION = 30  # digits, for whatever is not a fraction
 NOTHING = 1e-22  # what is left of an exact zero at that precision
 
@@ -68,18 +69,41 @@ def divide(x: Number, y: Number) -> Number:
     return x / y
 
 
+def shallow(x: Number) -> Number:
+    """A long constant is worked out, as sympy's time on it doubles with each level of nesting."""
+    if x.is_Atom or not x.is_number or len(x.atoms(sympy.Function, sympy.Pow)) <= MOST_UNWORKED:
+        return x
+    return x.evalf(PRECISION)
+
+
 def power(x: Number, y: Number) -> Number:
+    x, y = shallow(x), shallow(y)
     if y.is_number and x.is_number:
         bits = max(abs(x.p), x.q).bit_length() if x.is_Rational else 8
-        if abs(y) * bits > MOST_BITS or (x.is_Float and abs(x) > 1e300):
+        is_extreme = not (x.is_Rational or x.is_zero or 1e-300 < abs(x) < 1e300)
+        if abs(y) * bits > MOST_BITS or is_extreme:
             raise OverflowError("a power is too large")
+        if not (y.is_Number and (y % 1).is_zero):
+            not_negative(x)
     return x**y
 
 
-def exponential(x: Number) -> Number:
+def not_negative(x: Number) -> Number:
+    """For a root or a logarithm. sympy would go on in complex numbers, and could take minutes."""
+    if x.is_number and x.is_negative:
+        raise ArithmeticError("it has no real value")
+    return x
+
+
+def modest(x: Number) -> Number:
+    """For an exponential or a sine, whose time grows with the size of its argument."""
     if x.is_number and abs(x) > MOST_BITS:
-        raise OverflowError("a power is too large")
-    return sympy.exp(x)
+        raise OverflowError("a power or an angle is too large")
+    return x
+
+
+def exponential(x: Number) -> Number:
+    return sympy.exp(modest(x))
 
 
 def sign(x: Value) -> int:

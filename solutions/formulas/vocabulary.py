@@ -15,10 +15,13 @@ from perceptutor.solutions.formulas.arithmetic import (
     exponential,
     integer,
     matmul,
+    modest,
+    not_negative,
     number,
     power,
     rank,
     settled,
+    shallow,
     sign,
     truth,
 )
@@ -44,6 +47,10 @@ def _sigmoid(x: Number) -> Number:
     return 1 / (1 + exponential(-x))
 
 
+def _log(x: Number, *base: int) -> Number:
+    return sympy.log(not_negative(x), *base)
+
+
 def _hardlim(x: Number) -> Number:
     return number(sign(x) >= 0) if x.is_number else sympy.Heaviside(x)
 
@@ -54,9 +61,10 @@ def _floor(x: Number) -> Number:
 
 
 OF_A_NUMBER: dict[str, Callable[[Number], Number]] = {
-    "exp": exponential, "log": sympy.log, "ln": sympy.log, "sqrt": sympy.sqrt, "abs": abs,
-    "log2": lambda x: sympy.log(x, 2), "log10": lambda x: sympy.log(x, 10),
-    "sin": sympy.sin, "cos": sympy.cos, "tanh": sympy.tanh, "tansig": sympy.tanh,
+    "exp": exponential, "abs": abs, "sqrt": lambda x: sympy.sqrt(not_negative(x)),
+    "log": _log, "ln": _log, "log2": lambda x: _log(x, 2), "log10": lambda x: _log(x, 10),
+    "sin": lambda x: sympy.sin(modest(x)), "cos": lambda x: sympy.cos(modest(x)),
+    "tanh": sympy.tanh, "tansig": sympy.tanh,
     "sinh": lambda x: (exponential(x) - exponential(-x)) / 2,
     "cosh": lambda x: (exponential(x) + exponential(-x)) / 2,
     "sech": lambda x: 2 / (exponential(x) + exponential(-x)),
@@ -72,7 +80,7 @@ OF_A_NUMBER: dict[str, Callable[[Number], Number]] = {
 
 
 def _entry_by_entry(function: Callable[[Number], Number]) -> Callable[[Value], Value]:
-    return lambda value: each(lambda x: function(number(x)), value)
+    return lambda value: each(lambda x: function(shallow(number(x))), value)
 
 
 def _gathering(function: Callable[[list[Number]], Number]) -> Callable[..., Value]:
@@ -153,7 +161,13 @@ def _filled(fill: Callable[[], Value], *sizes: Value) -> Value:
 def _diag(v: Value) -> Value:
     if rank(v) == 2:
         return [row[i] for i, row in enumerate(v)]
+    count(len(v) ** 2)
     return [[x if i == j else ZERO for j in range(len(v))] for i, x in enumerate(v)]
+
+
+def _outer(u: Value, v: Value) -> Value:
+    count(len(u) * len(v))
+    return [[number(x) * number(y) for y in v] for x in u]
 
 
 def _reshape(value: Value, *sizes: Value) -> Value:
@@ -171,6 +185,7 @@ def _windows(x: Value, size: list[int], stride: Value, padding: Value = 0) -> Va
         border = [[ZERO] * len(rows[0])] * len(margin)
         rows = [*border, *rows, *border]
     height, width = [1, *size][-2:]
+    count(len(rows) * len(rows[0]))
     patches = [
         [
             tuple(entry for row in rows[i : i + height] for entry in row[j : j + width])
@@ -237,7 +252,7 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "sorted": lambda value: sorted(value, key=in_order),
     "iterate": _iterate,
     "dot": matmul,
-    "outer": lambda u, v: [[number(x) * number(y) for y in v] for x in u],
+    "outer": _outer,
     "transpose": lambda A: columns(A) if rank(A) == 2 else A,
     "norm": _norm,
     "det": lambda A: _matrix(A).det(),
@@ -245,7 +260,7 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "rank": lambda A: number(_matrix(A).rank()),
     "trace": lambda A: _matrix(A).trace(),
     "eigenvalues": _eigenvalues,
-    "eye": lambda n: _diag([ONE] * min(count(n), 100)),
+    "eye": lambda n: _diag([ONE] * count(n)),
     "diag": _diag,
     "zeros": lambda *sizes: _filled(lambda: ZERO, *sizes),
     "ones": lambda *sizes: _filled(lambda: ONE, *sizes),

@@ -54,10 +54,10 @@ def _latex(node: ast.expr, values: dict[str, Value]) -> tuple[str, int]:
             return str(constant), ATOM
         case ast.Name(name) if name in values:
             text = _shown(values[name])
-            is_whole = isinstance(values[name], list) or re.fullmatch(r"[\d.]+", text)
-            return text, ATOM if is_whole else PRODUCT if text.startswith(r"\frac") and getattr(
-                values[name], "is_Rational", False
-            ) else SUM
+            if isinstance(values[name], list) or re.fullmatch(r"[\d.]+", text):
+                return text, ATOM
+            is_fraction = text.startswith(r"\frac") and getattr(values[name], "is_Rational", False)
+            return text, PRODUCT if is_fraction else SUM
         case ast.Name(name):
             return symbol(name), ATOM
         case ast.Subscript(ast.Name(name)) if name in values:
@@ -112,11 +112,8 @@ def _line(name: str, formula: str, result: Value, scope: Scope) -> str:
             sides.append(_latex(parse(formula), known)[0])
     is_rounded = any(getattr(x, "is_Float", False) for x in entries(result))
     *before, last = dict.fromkeys([*sides, _shown(result)])
-    return (
-        f"${' = '.join(before)} {chr(92) + 'approx' if is_rounded else '='} {last}$"
-        if before
-        else f"${last}$"
-    )
+    equals = r"\approx" if is_rounded else "="
+    return f"${' = '.join(before)} {equals} {last}$" if before else f"${last}$"
 
 
 def working(problem: Problem, part: Part) -> Iterator[str]:

@@ -217,3 +217,14 @@ def test_the_review_page_has_the_sheet_the_files_the_key_and_the_score(course, s
     course.run("review", "ann")
     page = course.read("review/ann.html")
     assert all(text in page for text in ("20 out of 20", answers_text(sheets["ann"]), "Step 6."))
+
+
+def test_an_exam_can_be_marked_in_the_rows_that_are_handed_out(tmp_path):
+    course = Course.create(tmp_path, 'mode = "exam"\n' + DESIGN * 2, ["ann"])
+    scan = shutil.copy(course.folder / "handouts/ann/sheet.pdf", tmp_path / "scan.pdf")
+    assert "must mark 2 of" in course.run("grade", scan).stdout
+    assert "(1 unchanged)" in course.run("grade").stdout
+    rows = course.read("overrides-to-mark.csv")
+    course.write("overrides-to-mark.csv", rows.replace("ann,1,", "ann,1,7").replace(",2,", ",2,9"))
+    course.run("grade")
+    assert course.results()["ann"]["score"] == 16

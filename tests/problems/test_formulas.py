@@ -54,6 +54,7 @@ def test_formulas_agree_with_numpy(formula, expected):
         "__import__('os')", "x.__class__", "(lambda: 1)()", "9^9^9^9", "exp(exp(exp(9)))", "1/0",
         "log(-1)", "A @ X", "x + X[0]", "x[5]", "zeros(10^4, 10^4)", "[0] * 10^9 + open",
         "[i for i in range(999) for j in range(999)]", "argmax([1, 1])", "diff(relu(t), t)",
+        "conv(A, A, 1, 221)", "eye(200)", "sqrt(-2)^2", "(-2)^(1/2) * 0", "sin(9^999)",
     ],
 )  # fmt: skip
 def test_what_has_no_value_is_refused(formula):
@@ -102,3 +103,10 @@ def test_any_typing_is_compared_or_refused(pieces):
     else:
         point, _, due = found
         assert float(due) == pytest.approx(point["u"] * point["t"] + 17)
+
+
+def test_a_tower_of_constants_is_worked_out():
+    tower, expected = "1", 1.0
+    for _ in range(25):
+        tower, expected = f"tanh(e*{tower})^e", np.tanh(np.e * expected) ** np.e
+    assert float(Scope({}).work_out(tower)) == pytest.approx(expected)
