@@ -20,14 +20,14 @@ CASES = {
     "loss_and_gradient": ["one_example", "a_batch"],
     "Perceptron": ["predicting", "two_epochs", "unseen_points"],
 }
-FILES = ["lab_cases.py", "train.csv", "test.csv", "checks.py", "expected.pickle"]
-CHECKS = """import pickle, numpy as np, lab_cases
+FILES = ["train.csv", "test.csv", "helpers", "expected.pickle"]
+CHECKS = """import pickle
 def flat(value):
     if isinstance(value, dict):
         return flat([value[key] for key in sorted(value)])
     return np.hstack([*map(flat, value)]) if isinstance(value, (list, tuple)) else np.ravel(value)
 def results(case, function):
-    run = getattr(lab_cases, case)
+    run = globals()[case]
     if case == "unseen_points":
         return flat(run(function))
     return flat([run(function, np.random.default_rng(seed)) for seed in range(3)])
@@ -38,26 +38,26 @@ def check(case, function):
 
 
 def set_for_other(name: str, home: Path, ours: Path) -> None:
-    for file in FILES[:3]:
+    for file in FILES[:2]:
         shutil.copy(ours / file, home)
-    (home / "checks.py").write_text(CHECKS)
+    (home / "helpers").mkdir(exist_ok=True)  # otter allows only one script at the top
+    (home / "helpers/checks.py").write_text((ours / "lab_cases.py").read_text() + CHECKS)
     shutil.rmtree(home / "tests", ignore_errors=True)
     (home / "tests").mkdir()
     solution = runpy.run_path(str(ours / "lab.py"))
-    cases = type("Cases", (), runpy.run_path(str(ours / "lab_cases.py")))
-    exec(CHECKS.replace(", lab_cases", ""), checks := {"lab_cases": cases})
+    checks = runpy.run_path(str(home / "helpers/checks.py"))
     with chdir(home):
         expected = {c: checks["results"](c, solution[f]) for f in CASES for c in CASES[f]}
     (home / "expected.pickle").write_bytes(pickle.dumps(expected))
     if name == "pytest":
         tests = [f"def test_{c}(): check({c!r}, submission.{f})" for f in CASES for c in CASES[f]]
-        head = "import submission\nfrom checks import check\n"
+        head = "import submission\nfrom helpers.checks import check\n"
         (home / "test_homework.py").write_text(head + "\n".join(tests))
         return
     for f, own in CASES.items():
         head = f"from otter.test_files import test_case\nOK_FORMAT = False\nname = {f!r}\n"
         tests = [
-            f"@test_case(points=2)\ndef test_{c}({f}):\n    from checks import check\n"
+            f"@test_case(points=2)\ndef test_{c}({f}):\n    from helpers.checks import check\n"
             f"    check({c!r}, {f})\n"
             for c in own
         ]
