@@ -83,6 +83,14 @@ def ours(home: Path, groups: Groups, submissions: Sequence[Cells], patience: flo
     return cost, [result["score"] for result in results[: len(submissions)]]
 
 
+def is_alike(ours: Sequence[float | None], theirs: Sequence[float | None]) -> bool:
+    """Perceptutor alone lets a function keep half of its 10 points if its mistake has a name."""
+    return all(
+        our == their or (our == 35 and 30 <= (their or 0) < 35)
+        for our, their in zip(ours, theirs, strict=False)
+    )
+
+
 def install(grader: Grader, home: Path) -> str:
     """Returns its version."""
     python = home / "env/bin/python"
@@ -117,7 +125,7 @@ def main(work: Path) -> None:
     our_cost, our_scores = runs[0]
     assert sum(score != 40 for score in our_scores) == STUDENTS // 4
     for grader, (cost, scores) in zip(graders, runs, strict=True):
-        each, agree = cost.cpu / len(scores), scores == our_scores[: len(scores)]
+        each, agree = cost.cpu / len(scores), is_alike(our_scores, scores)
         name = f"{grader.name} {versions.get(grader.name, '')}".strip()
         ratio = each / (our_cost.cpu / STUDENTS)
         row(
@@ -142,7 +150,7 @@ def main(work: Path) -> None:
                 for cost, (score,) in outcomes
             ),
         )
-    if any(scores != our_scores[: len(scores)] for _, scores in runs):
+    if not all(is_alike(our_scores, scores) for _, scores in runs):
         sys.exit("The scores do not agree.")
 
 

@@ -1,12 +1,13 @@
 """What a simulated class hands in. As a script: simulate.py ASSIGNMENT SUBMISSIONS"""
 
 import sys
+from contextlib import suppress
 from pathlib import Path
 from random import Random
 
 from perceptutor.commands.demo import NO_BIAS, REVERSED, STRICT
 from perceptutor.course.assignment import held_sheets, open_assignment
-from perceptutor.problems.engine.working import attempt
+from perceptutor.problems.engine.working import UNWORKABLE, attempt
 from perceptutor.problems.kind import Problem, Values
 from perceptutor.solutions.exact import each
 from perceptutor.templates.handouts.starters import answers_txt, homework_py
@@ -20,7 +21,8 @@ def answers(problem: Problem, rng: Random) -> Values:
     if luck < 0.6 or not key:
         return key
     if luck < 0.8 and problem.mistakes:
-        return attempt(problem, rng.choice(problem.mistakes))
+        with suppress(*UNWORKABLE):  # not every mistake can be made with every set of numbers
+            return attempt(problem, rng.choice(problem.mistakes))
     name = rng.choice(list(key))
     return key | {name: each(lambda x: x if isinstance(x, str) else x + 1, key[name])}
 

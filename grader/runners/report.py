@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence, Sized
+from functools import lru_cache
 from typing import Any
 
 from perceptutor.grader.python.journal import NEW_STACK
@@ -15,6 +16,7 @@ FAILURES = (
 )  # fmt: skip
 FRAME = re.compile(r' *File "<student (\d{1,6})>", line (\d{1,7})')  # as faulthandler writes it
 MOST_NOTES = 10
+SHORT = 1000  # characters in a line that is worth remembering
 
 Place = tuple[int, int]  # a source's index, and a line in it
 
@@ -46,7 +48,7 @@ class Report:
         for line in whole_lines.decode("ascii", "replace").split("\n"):
             if line.startswith("[") and len(line) <= self.longest and not self.closed:
                 try:
-                    self._take(json.loads(line))
+                    self._take(_remembered(line) if len(line) < SHORT else _event(line))
                 except (ValueError, RecursionError):
                     continue
                 self.stack = []
@@ -60,8 +62,8 @@ class Report:
 
     def _take(self, event: object) -> None:
         match event:
-            case ["value", value]:
-                self._add(Outcome(_checked(value)))
+            case Outcome():
+                self._add(event)
             case ["failure", failure, str(message)] if failure in FAILURES:
                 self._add(Outcome(None, failure, _printable(message)))
             case ["at", "needed" | "spare" | "import" as account, [int(source), int(line)]]:
@@ -82,6 +84,16 @@ class Report:
     def _add(self, outcome: Outcome) -> None:
         if self.function and len(self.outcomes[self.function]) < len(self.calls[self.function]):
             self.outcomes[self.function].append(outcome)
+
+
+def _event(line: str) -> object:
+    match event := json.loads(line):
+        case ["value", value]:
+            return Outcome(_checked(value))
+    return event
+
+
+_remembered = lru_cache(maxsize=4096)(_event)  # most of a class returns the same values
 
 
 def _checked(value: Any, depth: int = 0) -> Any:

@@ -13,6 +13,8 @@ from perceptutor.people import Student, file_name
 from perceptutor.platforms.gradebooks import moodle_sheets
 from perceptutor.platforms.moodle import MOODLE
 
+MOST_JOINED = 2000  # sheets in one PDF, all of which is in memory until it is saved
+
 
 def documents(assignment: Assignment, record: Record, what: str, holder: str) -> dict[str, Path]:
     """By name, the files that we wrote for one holder in handouts/ or solutions/."""
@@ -26,10 +28,14 @@ def to_print(assignment: Assignment, record: Record, _: Choices) -> Exported:
     warnings = write_documents(assignment, record, "handouts")
     holders = assignment.holders()
     sheets = [documents(assignment, record, "handouts", one.id)["sheet.pdf"] for one in holders]
-    return {"sheets.pdf": collate(sheets)}, [
+    parts = {
+        f"sheets-{n}.pdf" if n > 1 else "sheets.pdf": sheets[start : start + MOST_JOINED]
+        for n, start in enumerate(range(0, len(sheets), MOST_JOINED), 1)
+    }
+    return {name: collate(part) for name, part in parts.items()}, [
         *warnings,
-        f"sheets.pdf has {len(sheets)} sheets. Each starts on an odd page, so it can be printed "
-        "on both sides.",
+        *(f"{name} has {len(part)} sheets." for name, part in parts.items()),
+        "Each sheet starts on an odd page, so you can print on both sides.",
     ]
 
 

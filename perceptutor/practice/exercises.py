@@ -13,7 +13,7 @@ from perceptutor.grader.reading.fields import read_fields
 from perceptutor.grader.verdict import Verdict
 from perceptutor.grader.written import mark_written
 from perceptutor.problems.engine import catalogue, posing
-from perceptutor.problems.engine.working import attempt
+from perceptutor.problems.engine.working import UNWORKABLE, attempt
 from perceptutor.problems.kind import Kind, Problem, Values
 from perceptutor.solutions.exact import exact
 from perceptutor.solutions.notation import show
@@ -62,7 +62,10 @@ def mark(problem: Problem, texts: Mapping[str, str]) -> Verdict:
 
 def _attempts(problem: Problem, mistake: str) -> Iterator[Values]:
     """What a student who makes this mistake might answer."""
-    yield from (attempt(problem, m) for m in problem.mistakes if m.name == mistake)
+    for made in problem.mistakes:
+        if made.name == mistake:
+            with suppress(*UNWORKABLE):  # it cannot be made with these numbers
+                yield attempt(problem, made)
     if all(m.name != mistake for m in problem.kind.mistakes):  # the grader also names other books
         for book in TEXTBOOKS.values():
             with suppress(Unsolvable):

@@ -300,3 +300,12 @@ def test_moodle_needs_a_worksheet_and_deals_variants_round_it(variants, drawn, t
     export(course, "moodle-sheets", worksheet)
     dealt = [re.search(rb"sheet = (\S+)", f["answers.txt"])[1] for f in moodle_folders(course)]
     assert dealt == [sheet["sheet"].encode() for sheet in sheets.values()] * 2
+
+
+def test_a_large_class_is_printed_in_several_files(tmp_path, monkeypatch):
+    monkeypatch.setattr("perceptutor.exports.delivering.MOST_JOINED", 2)
+    course = Course.create(tmp_path, DESIGN, ["ann", "bob", "cy"])
+    course.run("export", "print")
+    files = [course.folder / "export/print" / name for name in ("sheets.pdf", "sheets-2.pdf")]
+    texts = ["".join(page.extract_text() for page in PdfReader(file).pages) for file in files]
+    assert [re.findall(r"Student (\w+)", text) for text in texts] == [["Ann", "Bob"], ["Cy"]]
