@@ -84,11 +84,8 @@ def ours(home: Path, groups: Groups, submissions: Sequence[Cells], patience: flo
 
 
 def is_alike(ours: Sequence[float | None], theirs: Sequence[float | None]) -> bool:
-    """Perceptutor alone lets a function keep half of its 10 points if its mistake has a name."""
-    return all(
-        our == their or (our == 35 and 30 <= (their or 0) < 35)
-        for our, their in zip(ours, theirs, strict=False)
-    )
+    """Whether the same work earns full marks. Partial credit is more generous in Perceptutor."""
+    return all((our == 40) == (their == 40) for our, their in zip(ours, theirs, strict=False))
 
 
 def install(grader: Grader, home: Path) -> str:
@@ -118,7 +115,7 @@ def main(work: Path) -> None:
     ]
 
     print(f"F = {(unit := floor(work)) * 1000:.0f} ms")
-    header("Grader", "Submissions", "CPU each, ms", "In F", "Times ours", "Scores agree")
+    header("Grader", "Submissions", "CPU each, ms", "In F", "Times ours", "Same verdicts")
     runs = [
         grader.grade(work / grader.name, groups, class_[: grader.sample], 60) for grader in graders
     ]
@@ -151,7 +148,7 @@ def main(work: Path) -> None:
             ),
         )
     if not all(is_alike(our_scores, scores) for _, scores in runs):
-        sys.exit("The scores do not agree.")
+        sys.exit("The graders do not agree on which work is right.")
 
 
 if __name__ == "__main__":

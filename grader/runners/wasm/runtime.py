@@ -29,8 +29,12 @@ ALONE = dict.fromkeys(
     ("DENO_NO_UPDATE_CHECK", "DENO_NO_PACKAGE_JSON", "DENO_DISABLE_NODE_SHIM", "NO_COLOR"), "1"
 )
 FLAGS = ("--no-prompt", "--no-config", "--no-lock", "--no-remote", "--no-npm", "--no-code-cache")
-# Most children are over before optimised code would pay for its compiling.
-TUNING = "--wasm-tiering-budget=1500000000,--no-opt,--no-maglev,--min-semi-space-size=16"
+# Most children are over before optimising or collecting garbage would pay. Deno refuses a flag that
+# its V8 does not know, which is why its minor version is pinned.
+TUNING = (
+    "--wasm-tiering-budget=1500000000,--no-wasm-inlining,--wasm-num-compilation-tasks=1,--no-opt,"
+    "--no-maglev,--single-threaded-gc,--min-semi-space-size=16,--initial-old-space-size=200"
+)
 
 
 def deno() -> str:
