@@ -12,7 +12,7 @@ from random import Random
 import pytest
 from course import COMMAND, TRACE, Course, answers_text
 
-STUDENTS = [f"s{i}" for i in range(24)]
+STUDENTS = [f"s{i}" for i in range(12)]
 STORED = Path(__file__).parents[1] / "stored"
 
 

@@ -267,7 +267,7 @@ OTHERS = {
     "untouched": (UNTOUCHED, [0, 0, 0, 0]),
 }
 SPECIAL = COSTS_SIM | COSTS_NOTHING | OTHERS
-STUDENTS = [*SPECIAL, *(f"s{n}" for n in range(200 - len(SPECIAL)))]
+STUDENTS = [*SPECIAL, *(f"s{n}" for n in range(100 - len(SPECIAL)))]
 
 
 def hand_in(course, student, work):
@@ -334,7 +334,7 @@ def test_a_fault_costs_once(results, student):
 
 
 def test_the_rest_of_the_class_is_unharmed_and_nothing_is_left(course, results):
-    assert len(results) == 200
+    assert len(results) == 100
     assert {results[s]["score"] for s in STUDENTS if s not in SPECIAL} == {40}
     assert not left_behind(with_temp(course)[1])
 

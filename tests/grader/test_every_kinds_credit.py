@@ -28,7 +28,7 @@ def filled(problem, number, rng):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_zeros_guesses_and_the_sheets_own_numbers_earn_little(kind):
-    rng, problems = Random(0), [sheet(kind, seed) for seed in range(16)]
+    rng, problems = Random(0), [sheet(kind, seed) for seed in range(30)]
     ways = {
         "zeros": lambda problem: 0,
         "bits": lambda problem: rng.randint(0, 1),

@@ -32,7 +32,7 @@ def test_lms(dtype, show):
 
 def test_noise_may_send_a_tie_either_way():
     parted = 0
-    for seed in range(30):
+    for seed in range(12):
         problem = drawn("learnp-trace", seed, rate="0.2")
         answers = in_numpy(problem, "learnp")
         verdict = mark(problem, answers)

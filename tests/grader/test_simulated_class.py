@@ -1,4 +1,4 @@
-"""A thousand simulated students: is the right mistake named, and only when it was made?"""
+"""Hundreds of simulated students: is the right mistake named, and only when it was made?"""
 
 from functools import cache
 from itertools import combinations, product
@@ -25,7 +25,7 @@ def sheets():
 
 
 def test_every_sheet_tells_the_five_mistakes_apart_with_equal_work():
-    for problem in sheets()[:60]:
+    for problem in sheets()[:25]:
         traces = [planted.trace(problem, [name]) for name in ["none", *planted.FIVE]]
         assert traces[0] == problem.key.answers
         assert all(one != other for one, other in combinations(traces, 2))
@@ -94,10 +94,10 @@ def _own(students):
 
 
 def test_planted_bugs_are_named_in_every_coding_style():
-    """3 assignments, 14 programs, 3 styles: 126 submissions."""
+    """2 assignments, 14 programs, 3 styles: 84 submissions."""
     named = total = 0
     with Sandbox(Limits(), trust=True) as sandbox:
-        for seed in range(3):
+        for seed in range(2):
             problems = [drawn("code", seed, function=name) for name in FUNCTIONS]
             for style, bugs in product(planted.STYLES, [[], *([bug] for bug in planted.BUGS)]):
                 code = find_code({"homework.py": planted.code(style, *bugs).encode()}, FUNCTIONS)

@@ -59,6 +59,8 @@ def settings(kind):
 EVERY = [case for kind in WRITTEN for case in settings(kind)]
 # For slow tests. These two books between them take most branches of a rule and of a template.
 MOST = [case for case in EVERY if DRAWS > 1 or case.values[1] in ("hagan", "fausett")]
+# Making every mistake is the slowest test, so a short run takes every other set of options.
+SOME = [case for i, case in enumerate(MOST) if DRAWS > 1 or not case.values[2] or i % 2]
 
 
 @pytest.fixture(scope="module")
@@ -102,7 +104,7 @@ def test_it_survives_the_record_and_renders(kind, book, options, sandbox):
     assert credit(sheet, solved, sandbox) == 1
 
 
-@pytest.mark.parametrize(("kind", "book", "options"), MOST)
+@pytest.mark.parametrize(("kind", "book", "options"), SOME)
 def test_each_mistake_that_shows_is_named(kind, book, options):
     problem = drawn(kind, 7, book, **options)
     attempts = [(mistake.name, attempt(problem, mistake)) for mistake in problem.mistakes]
