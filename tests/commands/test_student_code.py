@@ -1,4 +1,4 @@
-"""A class of 200 through `perceptutor grade`, with a student for each way that code goes wrong."""
+"""A class of 100 through `perceptutor grade`, with a student for each way that code goes wrong."""
 
 import html
 import io
