@@ -346,14 +346,17 @@ HELD_BY_WASM, WORDED_OTHERWISE = {"libraries", "used-library"}, {"segfault", "to
 def test_the_wasm_runner_gives_the_same_scores_and_words(blank, results, tmp_path):
     again = blank.copy(tmp_path)
     again.write("assignment.toml", "time_limit = 0.1\n" + CODE)  # it allows five times as much
-    for student, (work, _) in SPECIAL.items():
-        hand_in(again, student, work)
+    # Each student takes a second, so only the long run (DRAWS=100) has them all.
+    step = 1 if "DRAWS" in os.environ else 3
+    students = {*list(SPECIAL)[::step], "endless", "memory", "segfault"} | HELD_BY_WASM
+    for student in students:
+        hand_in(again, student, SPECIAL[student][0])
     environment, temp = with_temp(again)
     printed = again.run("grade", again.submissions, "--runner", "wasm", env=environment).stdout
     under_wasm = again.results()
-    assert {s for s in SPECIAL if under_wasm[s]["status"] == "held"} == HELD_BY_WASM
+    assert {s for s in students if under_wasm[s]["status"] == "held"} == HELD_BY_WASM
     assert "needs scipy" in printed and "--trust-code" in printed
-    for student in SPECIAL.keys() - HELD_BY_WASM:
+    for student in students - HELD_BY_WASM:
         assert under_wasm[student]["score"] == results[student]["score"], student
         if student not in OTHERS.keys() | WORDED_OTHERWISE:
             assert SPECIAL[student][1] in told(again, student), student

@@ -28,7 +28,9 @@ def filled(problem, number, rng):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_zeros_guesses_and_the_sheets_own_numbers_earn_little(kind):
-    rng, problems = Random(0), [sheet(kind, seed) for seed in range(30)]
+    # With many answers, marking is slow and the credit varies little, so fewer sheets will do.
+    count = 8 if len(sheet(kind, 0).fields) > 8 else 30
+    rng, problems = Random(0), [sheet(kind, seed) for seed in range(count)]
     ways = {
         "zeros": lambda problem: 0,
         "bits": lambda problem: rng.randint(0, 1),
