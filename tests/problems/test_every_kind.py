@@ -59,7 +59,7 @@ def settings(kind):
 EVERY = [case for kind in WRITTEN for case in settings(kind)]
 # For slow tests. These two books between them take most branches of a rule and of a template.
 MOST = [case for case in EVERY if DRAWS > 1 or case.values[1] in ("hagan", "fausett")]
-# Making every mistake is the slowest test, so a short run takes every other set of options.
+# A short run takes the defaults, and every other set of options.
 SOME = [case for i, case in enumerate(MOST) if DRAWS > 1 or not case.values[2] or i % 2]
 
 
@@ -84,7 +84,7 @@ def test_the_key_is_right_and_earns_full_marks(kind, book, options):
         assert mark(problem, {}).credit == 0
 
 
-@pytest.mark.parametrize(("kind", "book", "options"), MOST)
+@pytest.mark.parametrize(("kind", "book", "options"), SOME)
 def test_it_survives_the_record_and_renders(kind, book, options, sandbox):
     problem = drawn(kind, 5, book, **options)
     assert drawn(kind, 5, book, **options).given == problem.given
@@ -135,7 +135,7 @@ def test_nonsense_never_crashes_or_earns_much(kind):
     assert sum(credits) / len(credits) < 0.3
 
 
-@pytest.mark.parametrize("book", TEXTBOOKS if DRAWS > 1 else ["hagan", "fausett", "mitchell"])
+@pytest.mark.parametrize("book", TEXTBOOKS if DRAWS > 1 else ["hagan", "fausett"])
 @pytest.mark.parametrize("function", FUNCTIONS)
 def test_code_cases_agree_with_numpy_and_defeat_idleness(function, book, sandbox):
     problem = drawn("code", 3, book, function=function)
