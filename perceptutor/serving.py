@@ -18,10 +18,15 @@ from perceptutor.errors import BadInput
 LOOPBACK = "127.0.0.1"
 
 
-def private_app() -> Flask:
+def local_app() -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["TRUSTED_HOSTS"] = [LOOPBACK, "localhost"]
     app.debug = False  # whatever FLASK_DEBUG says
+    return app
+
+
+def private_app() -> Flask:
+    app = local_app()
 
     @app.after_request
     def keep_private(response: Response) -> Response:

@@ -9,7 +9,7 @@ from werkzeug.exceptions import HTTPException
 from perceptutor.errors import BadInput
 from perceptutor.grader.reading.answer_files import MAX_ANSWER_TEXT
 from perceptutor.practice import playgrounds, problem_pages
-from perceptutor.serving import LOOPBACK, listen
+from perceptutor.serving import listen, local_app
 from perceptutor.templates.web import render
 
 MAX_QUERY = 2000  # bytes
@@ -70,9 +70,8 @@ def _script(name: str) -> Response:
 
 
 def create_app() -> Flask:
-    app = Flask(__name__, static_folder=None)
-    app.config.update(TRUSTED_HOSTS=[LOOPBACK, "localhost"], MAX_CONTENT_LENGTH=MAX_ANSWER_TEXT)
-    app.debug = False  # whatever FLASK_DEBUG says
+    app = local_app()
+    app.config["MAX_CONTENT_LENGTH"] = MAX_ANSWER_TEXT
     app.before_request(_admit)
     app.after_request(_confine)
     app.register_error_handler(BadInput, _refuse)
