@@ -80,8 +80,16 @@ class Project:
     given: Mapping[str, Path | bytes] = field(default_factory=dict)  # both, as they go out
     handed_in: Mapping[str, Path] = field(default_factory=dict)  # the instructor's, as a student's
     memory_mb: int = 1024
+    notebooks: Mapping[str, str] = field(default_factory=dict)  # the code of those with no gaps
+    # The solution of each definition that has a gap but is no problem, by its path and name.
+    unscored: Mapping[tuple[str, str], str] = field(default_factory=dict)
     # grader/labs/ keeps its keys and proofs here, so that each is made once in a process.
     worked_out: dict[Any, Any] = field(default_factory=dict)
+
+    @property
+    def course_code(self) -> dict[str, str]:
+        """Each file of code that students get whole."""
+        return {**self.modules, **self.notebooks}
 
 
 @dataclass(frozen=True)

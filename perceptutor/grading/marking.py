@@ -142,7 +142,7 @@ def _handed_out(sheet: Sheet) -> str:
     texts = [homework_py(sheet), empty_examples_cell()]
     for project in {lab.project for _, lab in labs_in(sheet.coded)}:
         texts += [cell.text for file in project.files.values() for cell in file.starter]
-        texts += project.modules.values()
+        texts += project.course_code.values()
     return "\n".join(texts)
 
 

@@ -13,7 +13,7 @@ IN_TEXT = re.compile(rf"\s*(?:<!--|[#=*_%-])*[#\s=*-]*{WORDS}", re.I)
 ONE_LINE = re.compile(r"\s*[^\s#].*#+\s*SOLUTION\b(.*)")
 # Only beside other markers, since `x = solve(A, b)  # solution` may well be a plain comment.
 ONE_LINE_IN_ANY_CASE = re.compile(r"\s*[^\s#].*#+\s*solution((?: no prompt)?)\s*$", re.I)
-# What other courses write round a gap. These comments stay, and make no file a marked one.
+# What other courses write round a gap. These comments stay, and make no script a marked one.
 STARTS = re.compile(r"\s*#.*\b((START|BEGIN)( OF)? (YOUR )?CODE|CODE (STARTS|BEGINS))\b", re.I)
 ENDS = re.compile(r"\s*#.*\b(END( OF)? (YOUR )?CODE|CODE ENDS)\b", re.I)
 SKELETON = re.compile(r"\s*(#.*|pass|raise NotImplementedError.*|(.*[= ])?(None|\.\.\.)\s*(#.*)?)?")

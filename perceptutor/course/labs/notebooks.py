@@ -53,7 +53,7 @@ class Page:
     @property
     def is_marked(self) -> bool:
         if self.kind == "code":
-            return has_markers(self.text)
+            return has_markers(self.text) or any(asked_for(self.text))
         return any(IN_TEXT.match(line) for line in self.text.split("\n"))
 
 
@@ -126,6 +126,12 @@ class Notebook:
             is_emptied = page.text.strip() and not text.strip() and not page.grading
             if not (page.is_hidden or is_emptied):
                 cells.append(_stored(page, text))
+        return self._with_only(cells)
+
+    def without_outputs(self) -> bytes:
+        return self._with_only([_stored(page, page.text) for page in self.pages])
+
+    def _with_only(self, cells: Sequence[dict[str, Any]]) -> bytes:
         metadata = self.stored.get("metadata")
         kept = {key: metadata[key] for key in KEPT_METADATA if key in (metadata or {})}
         minor = 5 if all("id" in cell for cell in cells) else 4

@@ -13,10 +13,10 @@ from perceptutor.errors import BadInput
 from perceptutor.grader.reading.work import definitions, reached_from
 from perceptutor.problems.engine import posing
 from perceptutor.problems.engine.posing import BadSetting
-from perceptutor.problems.lab import OPTIONS, LabFile, Project
+from perceptutor.problems.lab import OPTIONS, Cell, LabFile, Project
 from perceptutor.words import suggest
 
-MAY_BE_MARKED = re.compile(rb"(?i)solution|hidden|mark.scheme|begin.tests|nbgrader")
+CODE = (".py", ".ipynb")
 
 
 @dataclass(frozen=True)
@@ -91,36 +91,37 @@ def project_of(folder: Path, labs: Sequence[Listed], memory_mb: int) -> Project:
     withheld = {*solutions, *handed_in, *(name for lab in labs for name in lab.held_back)}
     offered = dict.fromkeys(name for lab in labs for name in (*lab.data, lab.cases) if name)
     given: dict[str, Path | bytes] = {n: folder.resolve() / n for n in offered if n not in withheld}
-    code = {name: Original(folder, name) for name in given if _may_be_cut(folder / name)}
+    code = {name: Original(folder, name) for name in given if name.lower().endswith(CODE)}
     in_use = _in_use(labs, [*solutions.values(), *code.values()], code)
     modules = {name: one.cells[0].text for name, one in code.items() if not one.notebook}
+    notebooks = {name: _code_in(one.cells) for name, one in code.items() if one.notebook}
+    # An output may quote the solution, as a warning or a traceback does.
+    given |= {name: one.notebook.without_outputs() for name, one in code.items() if one.notebook}
     files: dict[str, LabFile] = {}
     # Such as next week's file, or tests of which some are hidden.
     for name in (name for name in code if code[name].is_marked):
         code[name].require_python()
         file = with_gaps(code[name], (), in_use)
+        texts = modules if name in modules else notebooks
         if file.has_gaps:
             files[name] = file
             del given[name]
-            modules.pop(name, "")
+            del texts[name]
         else:
-            given[name] = file.handed_out
-            if name in modules:
-                modules[name] = file.filled[0].text
+            given[name], texts[name] = file.handed_out, _code_in(file.filled)
     own = {path: _solution(one, labs, in_use, offered, modules) for path, one in solutions.items()}
-    for name, text in modules.items():
+    for name, text in (modules | notebooks).items():
         _refuse_a_copy(folder / name, text, (own | files).values())
     data = {n: one for n, one in given.items() if isinstance(one, Path) and n not in modules}
     memory_mb = max(memory_mb, *(lab.memory_mb for lab in labs))
     return Project(
         folder.resolve(), files=own | files, modules=modules, data=data, given=given,
-        handed_in=handed_in, memory_mb=memory_mb,
+        handed_in=handed_in, memory_mb=memory_mb, notebooks=notebooks,
     )  # fmt: skip
 
 
-def _may_be_cut(path: Path) -> bool:
-    is_notebook = path.suffix == ".ipynb"
-    return path.suffix == ".py" or (is_notebook and bool(MAY_BE_MARKED.search(path.read_bytes())))
+def _code_in(cells: Iterable[Cell]) -> str:
+    return "\n".join(cell.text for cell in cells)
 
 
 def _in_use(
@@ -183,7 +184,7 @@ def _refuse_a_copy(path: Path, text: str, files: Collection[LabFile]) -> None:
         if not names:
             continue
         outline = Outline(file.whole)
-        given = _code_lines("\n".join(cell.text for cell in file.starter))
+        given = _code_lines(_code_in(file.starter))
         for name in names:
             secret = _code_lines(outline.text_of([outline.defined[name]])[0]) - given
             if 2 * len(secret & lines) > len(secret):
