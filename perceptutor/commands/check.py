@@ -249,13 +249,12 @@ def _examples(code: Code, outline: Outline, project: Project) -> Iterator[Findin
     where = "" if any("file" in task for task in outline.tasks) else f" in {code.filename}"
     yield f"Your functions{where}, on the public examples. Grading uses others.", True
     notes = list(code.notes)
+    lacking = [file for file, path in project.data.items() if not path.is_file()]
     with Sandbox(Limits(outline.time_limit, outline.memory_limit), trust=True) as sandbox:
         for task in outline.tasks:
             name, calls = task["name"], [example["arguments"] for example in task["examples"]]
             label = _label(task)
-            if lacking := [file for file, path in project.data.items() if not path.is_file()]:
-                yield f"  {label}{NOT_TRIED}. Put {some(lacking)} in this folder.", False
-            elif task.get("tests"):
+            if task.get("tests"):
                 yield f"  {label}{NOT_TRIED}. Run the tests in {some(task['tests'])}.", True
             elif not calls:
                 yield f"  {label}{NOT_TRIED}, as it has no public examples.", True
@@ -263,7 +262,10 @@ def _examples(code: Code, outline: Outline, project: Project) -> Iterator[Findin
                 cases = cases_for(task, project, code) if "cases" in task else None
                 run = sandbox.run(code, {name: calls}, forbid={name: task["forbid"]}, cases=cases)
                 notes += run.notes
-                yield _tried(task, run.outcomes[name])
+                if lacking and any(outcome.failure == "lack" for outcome in run.outcomes[name]):
+                    yield f"  {label}{NOT_TRIED}. Put {some(lacking)} in this folder.", False
+                else:
+                    yield _tried(task, run.outcomes[name])
     yield from ((_note(note), True) for note in dict.fromkeys(notes))
 
 

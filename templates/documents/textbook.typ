@@ -28,7 +28,9 @@
 
 #let paper-style(body) = {
   show table: it => align(center, block(breakable: it.children.len() > 130, it))
-  show raw.where(block: true): block.with(fill: luma(246), inset: 8pt, width: 100%, breakable: false)
+  show raw.where(block: true): it => block(
+    fill: luma(246), inset: 8pt, width: 100%, breakable: it.text.len() > 1000 or it.lines.len() > 20, it,
+  )
   show table: set par(leading: 0.3em, justify: false) // a matrix overhangs its line by the leading
   body
 }

@@ -36,7 +36,8 @@ def project_in(folder: Path, tasks: Sequence[Task]) -> Project:
 def cases_for(task: Task, project: Project, code: Code) -> Cases:
     homes = {name: code.homes.get((path, name), path) for name, path in _files_of(task).items()}
     main, paths = homes[task["name"]], [_cases_path(task)]
-    return Cases("cases", project.data, task["patience"], main, paths, homes)
+    data = {name: path for name, path in project.data.items() if path.is_file()}
+    return Cases("cases", data, task["patience"], main, paths, homes)
 
 
 def _files_of(task: Task) -> dict[str, str]:
