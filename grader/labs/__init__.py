@@ -1,12 +1,13 @@
 """Marks labs: exercises in an instructor's own project, by their cases or by the course's tests."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 
 from perceptutor.grader.labs.lending import with_second_runs
 from perceptutor.grader.labs.proof import Labs, attempts, proof_of, prove
 from perceptutor.grader.labs.running import Attempt, authors_code, in_doubt
-from perceptutor.grader.reading.code_files import Code
+from perceptutor.grader.reading.code_files import Code, Exercise
 from perceptutor.grader.results.concerns import Concern, Reason
 from perceptutor.grader.runners import Unfair
 from perceptutor.grader.runners.sandbox import Sandbox
@@ -51,23 +52,34 @@ def _beside_edits(code: Code, verdict: Verdict) -> Verdict:
 
 
 def _beside_rivals(code: Code, lab: Lab, verdict: Verdict) -> Verdict:
-    """We may have graded the wrong one of two versions."""
+    """We may have graded the wrong one of two versions, or a file that is not for this lab."""
     exercises = [(lab.file.path, name) for name in lab.file.gapped if lab.exercise in ("", name)]
-    rivals = tuple(dict.fromkeys(code.rivals[one] for one in exercises if one in code.rivals))
-    if verdict.credit == 1 or verdict.doubt or not rivals:
+
+    def files_in(found: Mapping[Exercise, str]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(found[one] for one in exercises if one in found))
+
+    if verdict.doubt:
         return verdict
-    return replace(verdict, doubt=Concern(Reason.TWO_VERSIONS, names=rivals))
+    if strays := files_in(code.strays):
+        return replace(verdict, doubt=Concern(Reason.STRAY_FILE, names=strays))
+    if verdict.credit < 1 and (rivals := files_in(code.rivals)):
+        return replace(verdict, doubt=Concern(Reason.TWO_VERSIONS, names=rivals))
+    return verdict
 
 
 def _fair(sandbox: Sandbox, code: Code, problem: Problem, lab: Lab, attempt: Attempt) -> Verdict:
     verdict, starter = attempt.verdict, proof_of(problem, lab).starter
     assert starter
     is_untouched = (lab.file.path, lab.exercise) not in code.worked_on
-    if is_untouched and verdict.credit <= starter.verdict.credit and not verdict.doubt:
-        if not verdict.checks:
+    # It may pass a little more than the starter, for what it inherits from another file.
+    is_blank_file = (lab.file.path, "") not in code.worked_on and verdict.credit < 1
+    is_no_better = verdict.credit <= starter.verdict.credit
+    if is_untouched and (is_no_better or is_blank_file) and not verdict.doubt:
+        is_absent = lab.file.path in code.absent
+        if not (verdict.checks or is_absent):
             return verdict
-        note = Note.for_all(f"We found no work on {lab.name}: it is still as in the starter.")
-        return Verdict(notes=[note])
+        why = f"{lab.file.path} was not handed in" if is_absent else "it is still as in the starter"
+        return Verdict(notes=[Note.for_all(f"We found no work on {lab.name}: {why}.")])
     if verdict.credit < 1 and (why := attempt.unfair or _fails_in_wasm(sandbox, problem, lab)):
         return in_doubt(str(Unfair(why)), Reason.NOT_RUN).verdict
     return verdict

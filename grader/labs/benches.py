@@ -3,18 +3,18 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
 
+from perceptutor.grader.labs.merging import cells_that_test, with_test_cells
 from perceptutor.grader.python.statements import Source
 from perceptutor.grader.python.suites import LISTING
 from perceptutor.grader.reading.code_files import Code
-from perceptutor.grader.reading.projects import sources_of
 from perceptutor.grader.reading.text import decode
 from perceptutor.grader.runners import Calls, Cases, Outcome, Run
 from perceptutor.grader.runners.sandbox import Sandbox
 from perceptutor.problems.kind import Problem
-from perceptutor.problems.lab import Cell, Lab, LabFile, Suite
+from perceptutor.problems.lab import Lab, Suite
 
-IMPORT = re.compile(r"^(?:import|from) [^(\\\n]*$", re.M)
 STEERS_PYTEST = re.compile(
     r"(^|/)(conftest\.py|\.?pytest\.\w+|pyproject\.toml|(tox|setup)\.\w{3})$"
 )
@@ -37,10 +37,6 @@ def grouped(tests: Iterable[Test]) -> dict[str, list[Test]]:
     for test in tests:
         groups.setdefault(test.group, []).append(test)
     return groups
-
-
-def cells_that_test(cells: Iterable[Cell]) -> dict[str, Cell]:
-    return {cell.name: cell for cell in cells if cell.points is not None}
 
 
 def chosen_cells(suite: Suite) -> list[Test]:
@@ -92,7 +88,7 @@ class Bench:
         paths = suite.files if is_whole else lab.public_tests
         if suite.notebook:
             main = suite.notebook.path
-            code = replace(code, sources=_with_cells(code.sources, suite.notebook, is_whole))
+            code = replace(code, sources=with_test_cells(code.sources, suite.notebook, is_whole))
         else:
             code = replace(code, promised={f.path: [*f.gapped] for f in lab.project.files.values()})
         cases = Cases(
@@ -111,55 +107,13 @@ def _with_files(code: Code, suite: Suite, is_whole: bool) -> Code:
     """With none of the student's settings for pytest, and with what is hidden if `is_whole`."""
     hidden = {name: path.read_bytes() for name, path in suite.hidden.items()} if is_whole else {}
     scripts = {name: decode(hidden.pop(name) or b" ") for name in [*hidden] if name.endswith(".py")}
-    sources = [
-        source
-        for source in code.sources
-        if source.path not in scripts and not (source.is_own and STEERS_PYTEST.search(source.path))
-    ]
+    # These decide how pytest imports a test, and the outermost folder has no name to go by.
+    folders = {folder for file in suite.files for folder in PurePosixPath(file).parents}
+    packages = {str(folder / "__init__.py") for folder in folders} - {*code.homes.values()}
+    steering = (s for s in code.sources if s.path in packages or STEERS_PYTEST.search(s.path))
+    left_out = {*scripts, *(source.path for source in steering if source.is_own)}
+    sources = [source for source in code.sources if source.path not in left_out]
     sources += [Source(name, name, text, is_own=False) for name, text in scripts.items()]
+    sources = [source for source in sources if source.path != "__init__.py"]
     data = {name: data for name, data in code.data.items() if not STEERS_PYTEST.search(name)}
     return replace(code, sources=tuple(sources), data=data | hidden)
-
-
-def _with_cells(sources: Sequence[Source], notebook: LabFile, is_whole: bool) -> tuple[Source, ...]:
-    """The instructor's test cells, each in the place of the student's copy of it."""
-    ours = notebook.whole if is_whole else notebook.filled
-    others = [source for source in sources if source.path != notebook.path]
-    if not notebook.has_gaps:  # it only tests other files
-        return (*others, *sources_of(notebook.path, ours, is_own=False))
-    theirs = [source for source in sources if source.path == notebook.path]
-    tests = cells_that_test(ours)
-    places = _places(theirs, notebook.starter)
-    # The tests may rely on an import that the student has deleted.
-    kept = {line for source in theirs for line in IMPORT.findall(source.text)}
-    given = (line for cell in notebook.starter for line in IMPORT.findall(cell.text))
-    imports = "\n".join(line for line in given if line not in kept)
-    merged = [Source(notebook.path, "the course's imports", imports, is_own=False)]
-    waiting: list[Cell] = []  # one that was deleted or moved up goes before the next in its place
-    before: dict[int, list[Cell]] = {}
-    reached = -1
-    for cell in notebook.starter:
-        waiting += [tests[cell.name]] if cell.name in tests else []
-        if places.get(cell, -1) > reached:
-            reached = places[cell]
-            before[reached], waiting = waiting, []
-    copies = {places[cell] for cell in places if cell.name in tests}
-    for index, source in enumerate(theirs):
-        merged += sources_of(notebook.path, before.get(index, ()), is_own=False)
-        merged += [] if index in copies or source.test in tests else [source]
-    return (*merged, *sources_of(notebook.path, waiting, is_own=False), *others)
-
-
-def _places(theirs: Sequence[Source], starter: Sequence[Cell]) -> Mapping[Cell, int]:
-    """Where the student has each cell of the starter, by its name or else by its text.
-
-    A copy of a cell has its name too. The last is safest, since a test may follow it.
-    """
-    places: dict[Cell, int] = {}
-    for cell in starter:
-        free = [index for index in range(len(theirs)) if index not in places.values()]
-        named = (i for i in reversed(free) if cell.name and theirs[i].test == cell.name)
-        alike = (i for i in free if cell.text and theirs[i].text.strip() == cell.text.strip())
-        if (place := next(named, next(alike, None))) is not None:
-            places[cell] = place
-    return places

@@ -1,5 +1,6 @@
 """Marks a lab by its cases. The child returns plain data, and only this side has the keys."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -95,7 +96,17 @@ def mark_value(lab: Lab, trial: Trial, returned: Any) -> Mark:
 def _failed_case(lab: Lab, trial: Trial, outcome: Outcome) -> FailedCase:
     key = key_for(lab, trial)
     returned = "" if outcome.failure else as_text(_returned(outcome))
-    return FailedCase(f"{trial[0]} in {lab.cases_path}", key.calls, returned, as_text(key.value))
+    calls = "\n".join(line for line in key.calls.split("\n") if not _is_from_a_gap(lab, line))
+    return FailedCase(f"{trial[0]} in {lab.cases_path}", calls, returned, as_text(key.value))
+
+
+def _is_from_a_gap(lab: Lab, line: str) -> bool:
+    """Whether it shows an attribute that only the solution's own lines name."""
+    if not (shown := re.match(r"# self\.(\w+) ", line)):
+        return False
+    named = re.compile(rf"\b{shown[1]}\b").search
+    public = [*(cell.text for cell in lab.file.starter), *lab.project.modules.values()]
+    return any(named(cell.text) for cell in lab.file.filled) and not any(map(named, public))
 
 
 def _named(problem: Problem, lab: Lab, outcomes: Mapping[Trial, Outcome]) -> Sequence[Mistake]:

@@ -11,8 +11,9 @@ from itertools import count
 
 from perceptutor.errors import BadInput
 from perceptutor.grader import credit
-from perceptutor.grader.labs.benches import Bench, Test, cells_that_test, chosen_cells, grouped
+from perceptutor.grader.labs.benches import Bench, Test, chosen_cells, grouped
 from perceptutor.grader.labs.keys import remedy_for
+from perceptutor.grader.labs.merging import cells_that_test
 from perceptutor.grader.labs.running import Attempt
 from perceptutor.grader.python.suites import PASSED, SKIPPED
 from perceptutor.grader.runners import Outcome, lack_in

@@ -4,47 +4,85 @@ That puts a solution beside the student's code, so nothing leaves the second run
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
 
-from perceptutor.grader.labs.proof import Labs, attempts
-from perceptutor.grader.labs.running import home_of
+from perceptutor.grader.labs.proof import Labs, attempts, project_of
 from perceptutor.grader.reading.code_files import Code
 from perceptutor.grader.reading.projects import sources_of
 from perceptutor.grader.reading.work import reached_from
 from perceptutor.grader.runners.sandbox import Sandbox
 from perceptutor.grader.verdict import Verdict
 from perceptutor.problems.kind import Note, Problem
-from perceptutor.problems.lab import Lab
+from perceptutor.problems.lab import Lab, LabFile, Project
 from perceptutor.words import some
+
+
+class Loan(NamedTuple):
+    file: LabFile
+    exercise: str  # "" for the whole file
+    source: str
+
+    @property
+    def names(self) -> Sequence[str]:
+        return [self.exercise] if self.exercise else self.file.gapped
 
 
 def with_second_runs(
     sandbox: Sandbox, code: Code, labs: Labs, verdicts: Mapping[Problem, Verdict], may_lend: bool
 ) -> dict[Problem, Verdict]:
-    failed = [
-        problem
+    failed = {
+        problem: lab
         for problem, lab in labs.items()
         if verdicts[problem].credit < 1 and not verdicts[problem].doubt
         if (lab.file.path, lab.exercise) in code.worked_on
-    ]
-    borrowers = defaultdict(list)
-    for place, problem in enumerate(failed):
-        lent = [p for p in failed if _may_lend(labs[p], labs[problem], p in failed[:place], code)]
-        if lent and verdicts[problem].parts:
-            borrowers[tuple(lent)].append(problem)
+    }
+    loans = {p: tuple(_loans(p, failed, code)) for p in failed if verdicts[p].parts}
     found = dict(verdicts)
-    for lenders, problems in borrowers.items():
-        names = some(dict.fromkeys(labs[problem].name for problem in lenders))
-        if not may_lend:
-            found |= {problem: _waiting(verdicts[problem], names) for problem in problems}
-            continue
-        second = attempts(sandbox, _lend(code, lenders, labs), {p: labs[p] for p in problems})
-        found |= {p: _better(verdicts[p], second[p].verdict, names) for p in problems}
+    if not may_lend:
+        return found | {p: _waiting(verdicts[p], _names(own)) for p, own in loans.items() if own}
+    # One that failed only for another's fault is better kept: their code may need more of it.
+    fewest = {problem: _roots(own, project_of(labs)) for problem, own in loans.items()}
+    for tried in fewest, {problem: own for problem, own in loans.items() if own != fewest[problem]}:
+        borrowers = defaultdict(list)
+        for problem, own in tried.items():
+            if own and found[problem].credit < 1:
+                borrowers[own].append(problem)
+        for own, problems in borrowers.items():
+            second = attempts(sandbox, _lend(code, own), {p: labs[p] for p in problems})
+            for problem in problems:
+                better = _better(verdicts[problem], second[problem].verdict, _names(own))
+                found[problem] = max(found[problem], better, key=_merit)
     return found
 
 
-def _may_lend(right: Lab, marked: Lab, is_earlier: bool, code: Code) -> bool:
+def _merit(verdict: Verdict) -> tuple[bool, bool, float]:
+    return verdict.credit == 1, bool(verdict.doubt), verdict.credit
+
+
+def _names(loans: Sequence[Loan]) -> str:
+    return some(dict.fromkeys(loan.exercise or loan.file.path for loan in loans))
+
+
+def _as_loan(lab: Lab) -> Loan:
+    return Loan(lab.file, lab.exercise, lab.to_lend)
+
+
+def _loans(problem: Problem, failed: Labs, code: Code) -> Iterator[Loan]:
+    marked, project = failed[problem], project_of(failed)
+    yield from (_as_loan(lab) for lab in failed.values() if _may_lend(lab, marked, code))
+    # A gap that is no problem of its own costs the first failed problem that needs it.
+    users = [_as_loan(failed[p]) for p in list(failed)[: list(failed).index(problem)]]
+    for (path, name), source in project.unscored.items():
+        has_cost = any(name in _needs(project, user) for user in users)
+        is_needed = name in _needs(project, _as_loan(marked))
+        if has_cost and is_needed and (path, name) in code.worked_on:
+            yield Loan(project.files[path], name, source)
+
+
+def _may_lend(right: Lab, marked: Lab, code: Code) -> bool:
     if not (right.exercise and marked.exercise):  # a course's tests may reach any of its files
         return right.file is not marked.file
     if right.exercise == marked.exercise:
@@ -52,22 +90,42 @@ def _may_lend(right: Lab, marked: Lab, is_earlier: bool, code: Code) -> bool:
     is_taken = any(right.exercise in others for others in marked.cases.values())
     if is_taken or right.exercise in marked.needs:
         return True
-    if not is_earlier:  # or two functions could each earn their marks by calling the other
-        return False
-    return bool(marked.suite) or right.exercise in reached_from([marked.exercise], [code.text])
+    if right.exercise not in reached_from([marked.exercise], [code.text]):
+        return bool(marked.suite)  # its tests may use it all the same
+    # Two functions must not earn their marks by calling each other.
+    return marked.exercise not in reached_from([right.exercise], [code.text])
 
 
-def _lend(code: Code, lenders: Sequence[Problem], labs: Labs) -> Code:
+@lru_cache(maxsize=1024)
+def _needs(project: Project, loan: Loan) -> set[str]:
+    """The other names that its solution uses, in any file."""
+    texts = (cell.text for file in project.files.values() for cell in file.filled)
+    return reached_from(loan.names, texts) - {*loan.names}
+
+
+def _roots(loans: Sequence[Loan], project: Project) -> tuple[Loan, ...]:
+    """Those that need none of the others."""
+    lent = {name for loan in loans for name in loan.names}
+    return tuple(loan for loan in loans if not _needs(project, loan) & lent)
+
+
+def _lend(code: Code, loans: Sequence[Loan]) -> Code:
     sources, swaps = list(code.sources), {path: dict(own) for path, own in code.swaps.items()}
-    for problem in lenders:
-        lab = labs[problem]
-        if lab.exercise:
-            for path in {home_of(code, lab), code.homes[lab.file.path, ""]}:
-                swaps.setdefault(path, {})[lab.exercise] = lab.to_lend
+    for file, exercise, source in loans:
+        if exercise:
+            for path in _copies(code, {code.homes[file.path, name] for name in ("", exercise)}):
+                swaps.setdefault(path, {})[exercise] = source
         else:
-            sources = [source for source in sources if source.path != lab.file.path]
-            sources += sources_of(lab.file.path, lab.file.filled, is_own=False)
+            for path in _copies(code, {file.path}):
+                sources = [one for one in sources if one.path != path]
+                sources += sources_of(path, file.filled, is_own=False)
     return replace(code, sources=tuple(sources), swaps=swaps)
+
+
+def _copies(code: Code, paths: set[str]) -> list[str]:
+    """A file that the student renamed lies under both names, and may be imported by either."""
+    theirs = {(source.label, source.text) for source in code.sources if source.path in paths}
+    return sorted(paths | {s.path for s in code.sources if (s.label, s.text) in theirs})
 
 
 def _waiting(verdict: Verdict, names: str) -> Verdict:

@@ -1,5 +1,6 @@
 """Puts a fault in a student's code into words for a beginner."""
 
+import linecache
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -69,7 +70,7 @@ def fault_of(error: BaseException, labels: Sequence[str], lost: Mapping[str, Fau
     if isinstance(error, RecursionError):
         on = f" on {max(lines, key=lines[-50:].count)}" if lines else ""
         return Fault("error", f"The recursion{on} went too deep. Does it always stop?")
-    if isinstance(error, NotImplementedError) and (not text or _is_raised_by(error, "<student ")):
+    if isinstance(error, NotImplementedError) and (not text or _is_the_starters(error)):
         return Fault("error", f"Remove the starter's raise NotImplementedError{on}.")
     if not own and isinstance(error, TypeError) and (not lines or " argument" in text):
         return Fault("parameters", f"The call{on} failed: {text}. Keep the starter's parameters.")
@@ -78,9 +79,11 @@ def fault_of(error: BaseException, labels: Sequence[str], lost: Mapping[str, Fau
     return Fault(failure, f"{type(error).__name__}{on}{': ' if text else ''}{text}.{advice}")
 
 
-def _is_raised_by(error: BaseException, owner: str) -> bool:
-    files = [frame.f_code.co_filename for frame, _ in walk_tb(error.__traceback__)]
-    return bool(files) and files[-1].startswith(owner)
+def _is_the_starters(error: BaseException) -> bool:
+    """PyTorch raises the same error, from compiled code that has no line of its own."""
+    places = [(frame.f_code.co_filename, line) for frame, line in walk_tb(error.__traceback__)]
+    file, line = places[-1]
+    return file.startswith("<student ") and "NotImplementedError" in linecache.getline(file, line)
 
 
 def lack(error: BaseException) -> str:
@@ -95,7 +98,8 @@ def lack(error: BaseException) -> str:
 
 
 def missing_fault(function: str, namespace: Mapping[str, object], filename: str) -> Fault:
-    message = f"There is no function named {function} in {filename}."
+    sort = "class" if function[0].isupper() else "function"
+    message = f"There is no {sort} named {function} in {filename}."
     defined = {name.lower(): name for name, value in namespace.items() if callable(value)}
     for name, value in namespace.items():
         if isinstance(value, type) and function in vars(value):

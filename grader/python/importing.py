@@ -5,7 +5,7 @@ import importlib
 import os
 import sys
 from collections.abc import Callable, Collection, Sequence
-from importlib.machinery import FileFinder, SourceFileLoader
+from importlib.machinery import FileFinder, ModuleSpec, SourceFileLoader
 from pathlib import PurePosixPath
 from types import FrameType, ModuleType, SimpleNamespace
 from typing import Any
@@ -44,6 +44,16 @@ def open_project(home: str, paths: Collection[str], first: str, run: Callable[..
         found = (os.path.normpath(os.path.join(home, folder)) for folder in folders)
         return [place for place in dict.fromkeys(found) if place not in sys.path]
 
+    class Notebooks:
+        """Asked last, so that one called pandas.ipynb hides no library."""
+
+        @staticmethod
+        def find_spec(name: str, *_: object) -> ModuleSpec | None:
+            if f"{name}.ipynb" not in paths:
+                return None
+            return ModuleSpec(name, Loader(name, os.path.join(home, f"{name}.ipynb")))
+
+    sys.meta_path.append(Notebooks)
     root, beside = module_name(first, paths)[0], os.path.dirname(first)
     # A script's own folder comes before the libraries, and the standard library before that.
     libraries = (n for n, folder in enumerate(sys.path) if folder.endswith("-packages"))

@@ -1,6 +1,7 @@
 """Tells what this computer lacks from what a student misspelt. Only the second is their fault."""
 
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
@@ -10,7 +11,8 @@ KNOWN = """
     numpy scipy pandas sklearn torch torchvision torchaudio tensorflow keras jax matplotlib seaborn
     sympy numba autograd skimage math random collections itertools functools statistics typing
 """
-NO_GPU = ("not compiled with CUDA", "no NVIDIA driver", "No CUDA GPUs", "on a CUDA device")
+# PyTorch has many ways to say it. An array's lack of .cuda() is the student's own fault.
+NO_GPU = re.compile(r"(?i)(?<!attribute ')(?<!name ')\b(cuda|mps|xpu|nvidia|accelerator)\b|'_cuda_")
 
 
 def lack_in(error: BaseException, on: str) -> tuple[str, str] | None:
@@ -24,7 +26,7 @@ def lack_in(error: BaseException, on: str) -> tuple[str, str] | None:
     if isinstance(error, FileNotFoundError):
         name = error.filename or str(error).removesuffix(" not found.")  # as numpy puts it
         return _file(str(name), on)
-    if any(words in str(error.args[:1]) for words in NO_GPU):
+    if NO_GPU.search(str(error.args[0] if error.args else "")[:150]):
         return "lack", f"The code{on} needs a GPU, and there is none here."
     files = [frame.f_code.co_filename for frame, _ in walk_tb(error.__traceback__)]
     if isinstance(error, OSError) and any("dataloader" in file for file in files):

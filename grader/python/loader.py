@@ -18,6 +18,7 @@ from .forbidding import Ban
 from .importing import Imports, module_name, open_project, real_import_module
 from .journal import Journal
 from .stand_ins import reseed
+from .starters import has_work, without_starters
 from .statements import Source, Statement, demonstrations, is_idle, needs, split
 from .values import save
 
@@ -48,6 +49,8 @@ class Loader:
         self.statements: dict[str, list[Statement]] = {}
         self.lost: dict[str, Fault] = {}  # names that were not defined, and why
         self.hurried = False
+        self.waiting: dict[str, list[Statement]] = {}  # a notebook's definitions that have not run
+        self.written: dict[str, set[str]] = {}  # the exercises whose work has run, by path
         self.as_defined: dict[str, dict[str, Any]] = {}  # the names, as each function saw them
         ours: dict[str, Any] = {"np": np}
         for source in job["replace"].values():
@@ -94,11 +97,13 @@ class Loader:
         namespace = vars(self.module_at(path))
         if callable(found := namespace.get(name)) and not isinstance(found, Unwritten):
             return found  # type: ignore[no-any-return]
-        others = {k: value for k, value in namespace.items() if k not in self.job["functions"]}
+        return self.lost.get(name) or self._missing(name, path)
+
+    def _missing(self, name: str, path: str) -> Fault:
+        asked = {*self.job["functions"], *self.job["exercises"]}
+        others = {k: value for k, value in vars(self.modules[path]).items() if k not in asked}
         label = next((s.label for s in self.sources if s.path == path), path)
-        return self.lost.get(name) or missing_fault(
-            name, others, re.sub(r"^cell \d+ of ", "", label)
-        )
+        return missing_fault(name, others, re.sub(r"^cell \d+ of ", "", label))
 
     def look_for_causes(self, function: str) -> None:
         """Reports code outside a function that may be why it fails. Undoes it if asked to."""
@@ -107,7 +112,7 @@ class Loader:
         path = self.home_of(function)
         namespace, statements = vars(self.modules[path]), self.statements[path]
         definition = next(s for s in reversed(statements) if s.name == function and s.code)
-        if self.job["cases"] and sum(self._has_work(s, function) for s in statements) > 1:
+        if self.job["cases"] and sum(s.name == function and bool(s.code) for s in statements) > 1:
             last = f"line {definition.line} of {self.labels[definition.source]}"
             self.journal.write("note", f"{function} is defined again on {last}, and that counts.")
         later = statements[statements.index(definition) + 1 :]
@@ -126,9 +131,6 @@ class Loader:
                 )
                 if self.job["rewind"]:
                     namespace[name] = was
-
-    def _has_work(self, statement: Statement, function: str) -> bool:
-        return statement.name == function and bool(statement.code) and not statement.is_starter
 
     def explain(self, error: BaseException) -> Fault:
         self.journal.leave_if_exhausted(error)
@@ -176,7 +178,9 @@ class Loader:
         outer, namespace = self.journal.doing, vars(module)
         namespace.update(self.replacements)
         cells = {i: list(self._split(i)) for i, s in enumerate(self.sources) if s.path == path}
+        cells = without_starters(cells, self.job["exercises"], self.job["given_lines"])
         statements = self.statements[path] = [s for cell in cells.values() for s in cell]
+        waiting = self.waiting[path] = [s for s in statements if s.is_definition]
         spare: set[Statement] = set()
         idle: set[Statement] = set()
         if any(self.sources[index].is_own for index in cells):
@@ -188,14 +192,43 @@ class Loader:
                 self.run_test(test, cell, namespace)
                 continue
             for statement in cell:
+                if statement.is_definition:
+                    if statement not in waiting:  # a cell above has needed it
+                        continue
+                    waiting.remove(statement)
                 self._step(statement, namespace, statement in spare, statement in idle)
+        for name in self.job["swaps"].get(path, {}).keys() - namespace.keys():
+            self._swap(name, path, namespace)
         for name in self.job["promised"].get(path, ()):
             if name not in namespace:
-                self.lost.setdefault(name, Fault("missing", f"There is no {name} in {path}."))
+                self.lost.setdefault(name, self._missing(name, path))
                 namespace[name] = Unwritten(name)
         if spare:  # how far a demonstration got must not change the functions' luck
             reseed()
         self.journal.at(*outer)
+
+    def _is_from_elsewhere(self, statement: Statement) -> bool:
+        """Whether it imports from a library or from the course, and not from the student."""
+        own = (source.path.removesuffix(".py") for source in self.sources if source.is_own)
+        library = statement.library
+        return bool(library) and not any(library in path.split("/") for path in own)
+
+    def run_in_order(self, statement: Statement, namespace: dict[str, Any]) -> None:
+        """A notebook's cells are run in any order, so a definition may lie below its first use."""
+        assert statement.code
+        path = self.sources[statement.source].path
+        try:
+            exec(statement.code, namespace)
+            return
+        except NameError as error:
+            below = [s for s in self.waiting[path] if error.name in s.binds]
+            if not (below and path.endswith(".ipynb")):
+                raise
+        doing = self.journal.doing
+        self.waiting[path].remove(below[0])
+        self._step(below[0], namespace, is_spare=False, is_unused=False)
+        self.journal.at(*doing)
+        self.run_in_order(statement, namespace)
 
     def _step(
         self, statement: Statement, namespace: dict[str, Any], is_spare: bool, is_unused: bool
@@ -208,10 +241,17 @@ class Loader:
             return
         graded = [name for name in self.job["functions"] if self.home_of(name) == path]
         before = {name: namespace[name] for name in graded if callable(namespace.get(name))}
-        written = dict(namespace) if len(self.paths) > 1 and statement.library else {}
+        known = dict(namespace) if len(self.paths) > 1 and statement.library else {}
+        written = self.written.setdefault(path, set())
+        theirs = {name: namespace[name] for name in written if name in namespace}
         error = self._execute(statement, namespace, matters=not is_spare)
+        if theirs and self._is_from_elsewhere(statement):  # as when they compare with torch's own
+            namespace |= theirs
+        is_exercise = statement.name in graded or statement.name in self.job["exercises"]
+        if is_exercise and has_work(statement, self.job["given_lines"]):
+            written.add(statement.name)
         # An import from a file that was left as in the starter takes nothing away.
-        namespace |= {n: old for n, old in written.items() if type(namespace.get(n)) is Unwritten}
+        namespace |= {n: old for n, old in known.items() if type(namespace.get(n)) is Unwritten}
         if error and not (is_spare or is_unused):
             self.note_lack(error)
         # `train, test = split(data)` further down does not take the function away.
@@ -249,10 +289,9 @@ class Loader:
             self._lose(statement, Fault(*self.job["stopped"][place]), namespace)
             self.hurried |= not matters
         elif matters or not self.hurried:  # after one endless demonstration, more tend to follow
-            assert statement.code
             self.journal.at("needed" if matters else "spare", place)
             try:
-                exec(statement.code, namespace)
+                self.run_in_order(statement, namespace)
             except BaseException as error:
                 if isinstance(error, NameError) and error.name in self.lost:  # told already
                     self.lost |= dict.fromkeys(statement.binds, self.lost[error.name])

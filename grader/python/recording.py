@@ -193,6 +193,8 @@ def _call_text(
     if len(call) > 80:
         call = "\n    ".join([f"{label}(", *(f"{part}," for part in parts)]) + "\n)"
     numbers = (
-        name for name in state if hasattr(state[name], "shape") or type(state[name]) is float
+        name
+        for name, kept in state.items()
+        if hasattr(kept, "shape") or type(kept) in (float, bool)
     )
     return "\n".join([*(f"# self.{name} is {as_text(state[name])}" for name in numbers), call])

@@ -171,11 +171,11 @@ def _salvage(source: int, lines: list[str]) -> Iterator[ast.stmt | Statement]:
                 del ends[len(ends) - count + 1 :]
             break
         if errors:
+            if _mend_method(lines, range(start, ends[-1]), errors[0]):
+                continue
             line = (getattr(errors[0], "lineno", None) or 0) - 1
             if start < line < ends[-1] and lines[line].lstrip().startswith("def "):
                 ends.append(line)  # a def that is indented by accident is not the block's fault
-                continue
-            if _mend_method(lines, range(start, ends[-1]), errors[0]):
                 continue
             block = "\n".join(lines[start : ends[-1]])
             defined = re.match(DEFINES, block.lstrip())

@@ -30,7 +30,7 @@ def run_cells(loader: Loader) -> None:
             label = loader.labels[statement.source]
             try:
                 if statement.code:
-                    exec(statement.code, namespace)
+                    loader.run_in_order(statement, namespace)
                 elif statement.error:
                     faults.append(syntax_fault(statement.error, statement.line, label))
             except BaseException as error:

@@ -63,6 +63,8 @@ def as_text(value: Any) -> str:
         return f"{maker}({rows})" if value.shape else text
     if value is None or isinstance(value, int | str):
         return f"{value!r:.200}"
+    if type(value).__module__ == "torch" and type(value).__name__ in ("dtype", "device"):
+        return repr(value)
     if type(value).__name__.endswith("Namespace") or hasattr(type(value), "__dataclass_fields__"):
         parts = (f"{name}={as_text(item)}" for name, item in getattr(value, "__dict__", {}).items())
         return f"{type(value).__name__}({', '.join(parts)})"[:LONGEST_TEXT]

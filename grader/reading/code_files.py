@@ -40,6 +40,8 @@ class Code:
     homes: Mapping[Exercise, str] = field(default_factory=dict)  # the path of each one's file
     worked_on: frozenset[Exercise] = frozenset()
     rivals: Mapping[Exercise, str] = field(default_factory=dict)  # a file with another version
+    strays: Mapping[Exercise, str] = field(default_factory=dict)  # its file, if for another week
+    absent: tuple[str, ...] = ()  # the files with gaps that were not handed in
     # Names that the student added to their copy of a course's module, each with that module's path.
     added: Mapping[str, str] = field(default_factory=dict)
     given_lines: frozenset[str] = frozenset()  # those of the starters
@@ -162,7 +164,7 @@ def choose(readable: Mapping[str, list[Source]], functions: Sequence[str]) -> tu
         return next(iter(readable)), []
     texts = {name: "\n".join(source.text for source in readable[name]) for name in readable}
     own = {name: {f for f in functions if _worked_on(f, text)} for name, text in texts.items()}
-    imports = {name: _imported_words(text) for name, text in texts.items()}
+    imports = {name: imported_words(text) for name, text in texts.items()}
     parts = {
         name: {other for other in own if other.endswith(".py") and _stem(other) in imports[name]}
         for name in own
@@ -175,7 +177,7 @@ def _stem(name: str) -> str:
     return PurePosixPath(name).stem
 
 
-def _imported_words(text: str) -> set[str]:
+def imported_words(text: str) -> set[str]:
     lines = re.findall(r"(?m)^[ \t]*(?:from|import) (.*)", text)
     return set(re.findall(r"\w+", " ".join(lines)))
 

@@ -1,5 +1,6 @@
 """Puts a student's files into the course's project, in place of those that have gaps."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from pathlib import PurePosixPath
@@ -20,6 +21,7 @@ from perceptutor.grader.reading.code_files import (
 )
 from perceptutor.grader.reading.work import Work, lines_in
 from perceptutor.problems.lab import Cell, LabFile, Project
+from perceptutor.words import some
 
 Readable = Mapping[str, list[Source]]
 
@@ -47,20 +49,29 @@ def find_project(
 
     layout = Layout(project, readable, stands, chosen)
     data = data_beside(files, readable, layout.moves)
-    is_as_handed_out = layout.replaced and all(n.endswith(f.name) for f, n in stands.items())
+    as_named = {name for file, name in stands.items() if name.endswith(file.name)}
+    is_as_handed_out = layout.replaced and {*chosen} == as_named
     notes = [] if is_as_handed_out and not rivals else notes_on(chosen, rivals, len(readable) == 1)
+    absent = tuple(file.path for file in labs if file.handed_out and file not in stands)
     given_names = {PurePosixPath(name).name for name in [*project.given, *project.handed_in]}
     copies = [name for name in files if PurePosixPath(name).name in given_names]
     homes = layout.homes(found)
     return Code(
         chosen[0],
-        (*notes, *_on_edits(layout, data, work), *unreadable.values()),
+        (
+            *notes,
+            *_on_absent(project, absent),
+            *_on_edits(layout, data, work),
+            *unreadable.values(),
+        ),
         layout.sources(),
         {path: content for path, content in data.items() if path not in layout.reserved},
         read=(*(name for name in readable if name not in rivals), *copies),
         homes=homes,
         worked_on=frozenset(work.exercises(stands)),
         rivals={one: other for one, name in found.items() if (other := work.rival(one, name))},
+        strays=_strays(work, stands, found),
+        absent=absent,
         added=work.added,
         given_lines=given_lines(project),
         swaps=_swaps(project, homes),
@@ -119,10 +130,24 @@ class Layout:
         places = graded | {path: name for path, name in others.items() if path not in taken}
         lacking = [f for f in self.project.files.values() if f.handed_out and f not in self.stands]
         return (
-            *laid_out(places, self.readable, graded),
+            *(self._from_the_root(one, places) for one in laid_out(places, self.readable, graded)),
             *(source for file in lacking for source in sources_of(file.path, file.starter)),
             *course_sources(self.project),
         )
+
+    def _from_the_root(self, source: Source, places: Collection[str]) -> Source:
+        """An editor may write `from hw2.layers import`, after the folder round the project."""
+        known = {*places, *self.reserved}
+        outer = "|".join(re.escape(folder) for folder in PurePosixPath(self.root).parts)
+
+        def shortened(found: re.Match[str]) -> str:
+            whole, inner = (module.replace(".", "/") + ".py" for module in found.groups())
+            return f"from {found[2]}" if inner in known and whole not in known else found[0]
+
+        if not outer:
+            return source
+        text = re.sub(rf"\bfrom +((?:(?:{outer})\.)+([\w.]+))", shortened, source.text)
+        return source._replace(text=text)
 
 
 def _swaps(project: Project, homes: Mapping[Exercise, str]) -> dict[str, dict[str, str]]:
@@ -133,6 +158,22 @@ def _swaps(project: Project, homes: Mapping[Exercise, str]) -> dict[str, dict[st
             module = home.removesuffix(".py").replace("/", ".")
             swaps.setdefault(path, {})[exercise] = f"from {module} import {exercise}"
     return swaps
+
+
+def _strays(
+    work: Work, stands: Mapping[LabFile, str], found: Mapping[Exercise, str]
+) -> dict[Exercise, str]:
+    strays = {}
+    for (path, exercise), name in found.items():
+        file = work.project.files[path]
+        if name and work.is_stray(file, exercise, name, stands.get(file, "")):
+            strays[path, exercise] = name
+    return strays
+
+
+def _on_absent(project: Project, absent: Sequence[str]) -> Iterator[str]:
+    if due := [path for path in absent if project.files[path].is_in_use]:
+        yield f"We did not find {some(due)} among your files, so the starter stood in."
 
 
 def _on_edits(layout: Layout, data: Mapping[str, bytes], work: Work) -> Iterator[str]:

@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import PurePosixPath
 
 from perceptutor.grader.python.statements import Source
 from perceptutor.grader.reading.answer_files import copy_number
-from perceptutor.grader.reading.code_files import Exercise, preference
+from perceptutor.grader.reading.code_files import Exercise, folder_of, imported_words, preference
 from perceptutor.problems.lab import Cell, LabFile, Project
 
 NO_WORK = re.compile(
@@ -28,10 +29,12 @@ class Work:
         self.given, known = _handed_out(project)
         texts = {name: _text(sources) for name, sources in readable.items()}
         self.lines = {name: lines_in(text) for name, text in texts.items()}
-        self.written = {
-            name: {one: body for one, body in _bodies(text) if body and (one, body) not in known}
+        self.texts = texts
+        self.bodies = {
+            name: [one for one in dict.fromkeys(_bodies(text)) if one[1] and one not in known]
             for name, text in texts.items()
         }
+        self.written = {name: dict(bodies) for name, bodies in self.bodies.items()}
         self.added: dict[str, str] = {}
         for name, text in texts.items():  # an edit to the course's own function is no work on ours
             for path in filter(lambda path: _is_at(name, path), project.modules):
@@ -66,12 +69,38 @@ class Work:
             theirs, own = self.written[other].get(name), self.written[chosen].get(name)
             if theirs and theirs != own and (is_a_guess or _age(other) <= _age(chosen)):
                 return other
-        return ""
+        return chosen if chosen and self._is_written_twice(file, name, chosen) else ""
+
+    def _is_written_twice(self, file: LabFile, exercise: str, name: str) -> bool:
+        heading = re.compile(rf"(?m)^(?:def|class) +{exercise}\b")
+        usual = max(1, len(heading.findall(_text(file.starter))))
+        different = sum(defined == exercise for defined, _ in self.bodies[name])
+        return min(different, len(heading.findall(self.texts[name]))) > usual
+
+    def is_stray(self, file: LabFile, exercise: str, name: str, own: str) -> bool:
+        """Whether the file of this name may be another week's. `own` stands for the lab's file."""
+        if not file.handed_out or self.made_from[name]:
+            return False
+        if not any(self.made_from.values()):
+            theirs, ours = defined_in(self.texts[name]), defined_in(_text(file.starter))
+            return exercise not in theirs and len(theirs - ours) > len(theirs & ours)
+        if not own or not self.made_from[own] or folder_of(name) == folder_of(own):
+            return False
+        return PurePosixPath(name).stem not in imported_words(self.texts[own])
+
+    def _is_misspelt(self, exercise: str, name: str) -> bool:
+        if exercise in NAMED.findall(self.texts[name]):
+            return False
+        asked = {one for file in self.files for one in file.gapped}
+        others = [one.lower() for one in self.written[name] if one not in asked]
+        return bool(get_close_matches(exercise.lower(), others, cutoff=0.8))
 
     def exercises(self, stands: Mapping[LabFile, str]) -> Iterable[Exercise]:
         """Those that have work on them. The one with no name is a file as a whole."""
         for file in self.files:
             names = [exercise for exercise in file.gapped if self.holding(file, exercise)]
+            if file in stands:
+                names += [one for one in file.gapped if self._is_misspelt(one, stands[file])]
             is_changed = file in stands and bool(self.lines[stands[file]] - self.given)
             yield from ((file.path, name) for name in names)
             if names or is_changed:
@@ -94,7 +123,7 @@ class Work:
         return found - {"main"} if has_a_version and file not in self.made_from[name] else found
 
     def _is_the_courses(self, name: str) -> bool:
-        return any(_is_at(name, path) for path in self.project.modules)
+        return any(_is_at(name, path) for path in self.project.course_code)
 
     def _ranked(self, file: LabFile) -> list[str]:
         def rank(name: str) -> tuple[object, ...]:
@@ -144,7 +173,7 @@ def _likeness(name: str, file: LabFile) -> int:
 def _handed_out(project: Project) -> tuple[set[str], set[tuple[str, str]]]:
     """The lines and the definitions that every student was given."""
     starters = [_text(file.starter) for file in project.files.values()]
-    text = "\n".join([*starters, *project.modules.values()])
+    text = "\n".join([*starters, *project.course_code.values()])
     return lines_in(text), {*_bodies(text)}
 
 
@@ -154,17 +183,28 @@ def _starters_lines(file: LabFile) -> set[str]:
 
 
 def _text(cells: Iterable[Source | Cell]) -> str:
-    return NO_WORK.sub("", "\n".join(cell.text for cell in cells))
+    return "\n".join(_bare(cell.text) for cell in cells)
+
+
+def _bare(text: str) -> str:
+    """A docstring that is never closed must not turn the definitions below it into one."""
+    is_unclosed = text.count('"""') % 2 or text.count("'''") % 2
+    pieces = re.split(r"(?m)^(?=def |class )", text) if is_unclosed else [text]
+    return "".join(NO_WORK.sub("", piece) for piece in pieces)
+
+
+def defined_in(text: str) -> set[str]:
+    return set(re.findall(r"(?m)^(?:def|class) +(\w+)", text))
 
 
 def lines_in(text: str) -> set[str]:
-    return {"".join(line.split()) for line in NO_WORK.sub("", text).splitlines()} - {""}
+    return {"".join(line.split()) for line in _bare(text).splitlines()} - {""}
 
 
 def definitions(texts: Iterable[str]) -> Iterable[tuple[str, str]]:
     """Each name that the top level defines, with its code, whether or not that is Python."""
     for text in texts:
-        for found in DEFINITION.finditer(NO_WORK.sub("", text)):
+        for found in DEFINITION.finditer(_bare(text)):
             yield found[1] or found[2], found[0]
 
 

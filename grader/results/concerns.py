@@ -14,6 +14,7 @@ class Reason(StrEnum):
     NOT_RUN = "not-run"
     LACKING = "lacking"
     TWO_VERSIONS = "two-versions"
+    STRAY_FILE = "stray-file"
     UNKNOWN_SHEET = "unknown-sheet"
     UNCODED = "uncoded"
     OTHER_SHEET = "other-sheet"
@@ -92,6 +93,9 @@ SENTENCES = {
     Reason.NOT_RUN: "{detail}",
     Reason.LACKING: "{Problems} may fail only for what we lack. {detail}",
     Reason.TWO_VERSIONS: "Problem {pieces} fails, but {names} has another version, not graded.",
+    Reason.STRAY_FILE: (
+        "For problem {pieces} we could only look in {names}, which may be for another homework."
+    ),
     Reason.UNKNOWN_SHEET: "The work carries no known sheet code.",
     Reason.UNCODED: (
         "The answers carry no sheet code, and this student has had more than one sheet; the newest "
@@ -162,6 +166,7 @@ REMEDIES = {
         "and grade again. If not, ask for it, or give a score at the desk or in overrides.csv."
     ),
     Reason.TWO_VERSIONS: f"Remove one version, and grade that work again. Or: {GIVE_SCORES}",
+    Reason.STRAY_FILE: GIVE_SCORES,
     Reason.UNKNOWN_SHEET: NAME_THE_SHEET,
     Reason.UNCODED: NAME_THE_SHEET,
     Reason.OTHER_SHEET: NAME_THE_SHEET,

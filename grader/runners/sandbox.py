@@ -161,6 +161,7 @@ class Sandbox:
             "homes": dict(cases.homes) if cases else {},
             "is_key": bool(cases and cases.is_key),
             "functions": list(cases.homes if cases else calls),
+            "exercises": {name for _, name in code.homes if name},
             "replace": dict(replace),
             "forbidden": list(forbidden),
             "stopped": stopped,

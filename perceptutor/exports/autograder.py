@@ -67,6 +67,7 @@ TOLD = {
     Reason.NOT_RUN: FAULT,
     Reason.LACKING: LACKING,
     Reason.TWO_VERSIONS: "Your files hold two versions of some code. Hand in one of them.",
+    Reason.STRAY_FILE: "Your work is not in the files that you were given. Hand those in, filled.",
     Reason.UNKNOWN_SHEET: OTHER_SHEET,
     Reason.UNCODED: OTHER_SHEET,
     Reason.OTHER_SHEET: OTHER_SHEET,

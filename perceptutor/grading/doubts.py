@@ -14,7 +14,9 @@ from perceptutor.problems.kind import Problem
 from perceptutor.problems.lab import lab_of, labs_in, names_in
 from perceptutor.problems.sheet import Sheet
 
-ROUND_A_PROJECT = re.compile(r"(?i)(^|/)(readme|pipfile|makefile)[^/]*$|\.(cfg|ini|lock|toml|sh)$")
+ROUND_A_PROJECT = re.compile(
+    r"(?i)(^|/)(readme|pipfile|makefile|\.)[^/]*$|\.(cfg|ini|lock|toml|sh)$"
+)
 DISTINCTIVE = 3  # lines of a function; anyone might write a shorter one as we do
 DISTINCTIVE_IN_A_LAB = 10  # its lines may be imports, or follow a formula that the sheet gives
 
@@ -33,8 +35,8 @@ def about_blank_code(
 ) -> Concern | None:
     """A student's project is full of files that we do not read, and that hold no work."""
     if lab := lab_of(problem):
-        if code and (lab.file.path, "") in code.worked_on and lab.file.handed_out:
-            return None  # they wrote in its file, and left this part of it
+        if code and code.worked_on and lab.file.handed_out and lab.file.path not in code.absent:
+            return None  # they wrote in the files that they were given, and left this part
         attached = [name for name in attached if not ROUND_A_PROJECT.search(name)]
     return about_blank(sheet, attached, code)
 

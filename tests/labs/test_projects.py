@@ -135,7 +135,7 @@ def test_two_exercises_never_earn_their_marks_by_each_other(tmp_path):
     }
     settings = "".join(problem(function=f, solution="lab.py", cases="cases.py") for f in "fg")
     work = {"ann": {"homework.py": "def f(x): return g(x) / 2\ndef g(x): return 2 * f(x)\n"}}
-    assert graded(tmp_path, settings, files, work)[1] == {"ann": [0, 10]}
+    assert graded(tmp_path, settings, files, work)[1] == {"ann": [0, 0]}
 
 
 def test_exercises_that_use_each_other_are_lent_without_the_one_being_marked(tmp_path):

@@ -38,11 +38,15 @@ def test_pytorch_is_seeded_and_its_tensors_are_compared_as_they_are(tmp_path):
         "large": NET.replace("optimiser.zero_grad()", "net.zero_grad(); torch.ones(150_000_000)"),
         "accumulating": NET.replace("optimiser.zero_grad()", "1"),
         "gpu": NET.replace("optimiser.zero_grad()", "net.cuda()"),
+        "mac": NET.replace("optimiser.zero_grad()", "torch.ones(1, device='mps')"),
+        "typed": NET.replace("optimiser.zero_grad()", "torch.Generator(device='cuda')"),
         "workers": NET.replace("shuffle=True", "shuffle=True, num_workers=1"),
     }
     work = {student: {"lab.py": text} for student, text in work.items()}
-    _, found = graded(tmp_path, SETTINGS, {"lab.py": NET, "cases.py": CASES}, work)
-    assert list(found.values()) == [[10], [10], [0], [None], [None]]
+    work["x-bool"] = {"lab.py": NET.replace("optimiser.zero_grad()", "torch.rand(1, dtype=bool)")}
+    course, found = graded(tmp_path, SETTINGS, {"lab.py": NET, "cases.py": CASES}, work)
+    assert list(found.values()) == [[10], [10], [0], [None], [None], [None], [None], [0]]
+    assert "not implemented for" in course.feedback("x-bool")
 
 
 @pytest.mark.long

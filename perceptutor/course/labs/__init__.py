@@ -45,7 +45,16 @@ class Labs:
         return new
 
     def gather(self) -> None:
-        self.project = project_of(self.folder, self.listed, self.memory_mb)
+        project = project_of(self.folder, self.listed, self.memory_mb)
+        scored = {(listed.solution.path, listed.function) for listed in self.listed}
+        unscored = {
+            (file.path, name): self._to_lend(file, name)
+            for file in project.files.values()
+            if file.is_in_use and (file.path, "") not in scored
+            for name in file.gapped
+            if (file.path, name) not in scored
+        }
+        self.project = replace(project, unscored=unscored)
 
     def kind(self, listed: Listed) -> tuple[Kind, list[Path]]:
         """The kind, and every file of the instructor's that it needs."""
@@ -106,8 +115,12 @@ class Labs:
             blank=starter.blank(name) if name in starter.defined else "",
             imports=before,
             needs=frozenset(needs - {name}),
-            to_lend=joined(filled.text_of(filled.needed_by([name], {*file.gapped} - {name}))),
+            to_lend=self._to_lend(file, name),
         )
+
+    def _to_lend(self, file: LabFile, name: str) -> str:
+        filled = self._outline(file, "filled")
+        return joined(filled.text_of(filled.needed_by([name], {*file.gapped} - {name})))
 
     def _with_cases(self, lab: Lab, listed: Listed) -> tuple[Lab, list[str]]:
         whole, original = listed.solution.outline, self._original(listed.cases)

@@ -1,0 +1,174 @@
+"""What students really do to a lab's files, and what it costs them."""
+
+import json
+
+from course import run
+from projects import cell, each, graded, handout, lab, notebook, problem, scores
+
+BASE = "class Base:\n    def __call__(self, x):\n        return self.forward(x)\n"
+GIVEN = 'class Half(Base):\n    """Halves."""\n    def forward(self, x):\n        self.x = x\n'
+HALF = GIVEN + "        return x / 2  # SOLUTION\n"
+TWICE = 'def twice(x):\n    """Halves twice."""\n    return Half()(Half()(x))  # SOLUTION\n'
+CASES = (
+    "def a(Half, rng): return Half()(rng.normal())\ndef b(twice, rng): return twice(rng.normal())"
+)
+WRONG = HALF.replace("/ 2", "/ 3")
+BLANK = GIVEN + "        raise NotImplementedError  # replace this line\n"
+
+
+def both(solution, **more):
+    settings = {"solution": solution, "cases": "cases.py", **more}
+    return problem(function="Half", **settings) + problem(function="twice", **settings)
+
+
+def cells(*texts):
+    return {"lab.ipynb": notebook(*map(cell, texts))}
+
+
+def test_a_notebooks_cells_may_lie_in_any_order(tmp_path):
+    right = {
+        "base-last": cells(HALF, TWICE, BASE),
+        "starter-below": cells(BASE, HALF, TWICE, BLANK),
+        "compares": cells(BASE, HALF, TWICE, "from fractions import Fraction as Half"),
+        "second-try": cells(BASE, WRONG, TWICE, HALF),
+    }
+    work = right | {"scratch-below": cells(BASE, HALF, TWICE, WRONG)}
+    files = cells(BASE, HALF, TWICE) | {"cases.py": CASES}
+    found = graded(tmp_path, both("lab.ipynb"), files, work)[1]
+    assert found == each(right, 10, 10) | {"scratch-below": [None, 10]}
+
+
+def test_another_weeks_file_earns_nothing_unseen(tmp_path):
+    ours, blank = BASE + HALF + TWICE, BASE + BLANK + TWICE
+    others = "".join(f"def f{n}(x):\n    return {n}\n" for n in range(5))
+    helper = BASE.replace("self", "me") + "class Half(Base):\n    forward = lambda me, x: x / 2\n"
+    work = {
+        "next-week": {"w1/lab.py": blank, "w2/utils.py": others + helper},
+        "beside": {"w1/lab.py": blank, "w1/utils.py": others + helper},
+        "last-week": {"net.py": others + "def twice(x):\n    return 2 * x\n"},
+    }
+    course, found = graded(tmp_path, both("lab.py"), {"lab.py": ours, "cases.py": CASES}, work)
+    assert found == {"next-week": [None, 10], "beside": [10, 10], "last-week": [None, 0]}
+    assert "w1/utils.py" in course.feedback("beside")
+
+
+def test_a_slip_of_the_pen_costs_one_exercise(tmp_path):
+    ours = BASE + HALF + TWICE
+    work = {
+        "unclosed": {"lab.py": ours.replace('Halves."""', "Halves.")},
+        "misspelt": {"lab.py": ours.replace("class Half", "class half")},
+        "colon": {"lab.py": ours.replace("def forward(self, x):", "def forward(self, x)")},
+    }
+    course, found = graded(tmp_path, both("lab.py"), {"lab.py": ours, "cases.py": CASES}, work)
+    assert found == each(work, 0, 10)
+    assert "Is half a misspelling" in course.feedback("misspelt")
+    assert "line 6 of lab.py" in course.feedback("colon") and "an indent" not in course.feedback(
+        "colon"
+    )
+
+
+def test_files_may_be_renamed_or_imported_through_their_folder(tmp_path):
+    files = {"half.py": BASE + HALF, "net.py": f"from half import Half\n{TWICE}", "cases.py": CASES}
+    settings = problem(function="Half", solution="half.py", cases="cases.py")
+    settings += problem(function="twice", solution="net.py", cases="cases.py")
+    work = {
+        "renamed": {"half_ann.py": BASE + WRONG, "net_ann.py": f"from half_ann import *\n{TWICE}"},
+        "folder": {"hw2/half.py": BASE + HALF, "hw2/net.py": f"from hw2.half import *\n{TWICE}"},
+        "forgot": {"half.py": BASE + HALF, "data/.empty": ""},
+    }
+    course, found = graded(tmp_path, settings, files, work)
+    assert found == {"renamed": [0, 10], "folder": [10, 10], "forgot": [10, 0]}
+    assert "net.py was not handed in" in course.feedback("forgot")
+
+
+LAYERS = {
+    "base.py": "class Base:\n    def __init__(self):\n        self.on = True  # SOLUTION\n",
+    "half.py": f"from base import Base\n{HALF}",
+    "loss.py": "def loss(y):\n    return y * y  # SOLUTION\n",
+    "net.py": "from half import Half\ndef net(x):\n    return Half().forward(x)  # SOLUTION\n",
+    "test_all.py": """
+        from half import Half
+        from loss import loss
+        from net import net
+        def test_half_is_on(): assert Half().on
+        def test_half_costs(): assert loss(Half().forward(4)) == 4
+        def test_loss(): assert loss(3) == 9
+        def test_net(): assert Half().on and net(4) == 2
+        """,
+}
+
+
+def test_a_fault_costs_once_whatever_the_order_of_a_suites_problems(tmp_path):
+    shared = {"tests": "test_all.py", "data": ["base.py", "test_all.py"]}
+    settings = "".join(
+        problem(function=name, solution=f"{name.lower()}.py", select=name.lower(), **shared)
+        for name in ("Half", "loss", "net")
+    )
+    right = {name: text for name, text in LAYERS.items() if name != "test_all.py"}
+    with_more = {
+        "half.py": right["half.py"] + "    mine = forward\n",
+        "net.py": right["net.py"].replace("forward", "mine"),
+    }
+    work = {
+        "later-wrong": right | {"loss.py": "def loss(y):\n    return y * y + 1\n"},
+        "base-wrong": right | with_more | {"base.py": right["base.py"].replace("True", "False")},
+        "blank": right | {"half.py": f"from base import Base\n{BLANK}"},
+        "package": right | {"__init__.py": "\n"},
+    }
+    assert graded(tmp_path, settings, LAYERS, work)[1] == {
+        "later-wrong": [10, 0, 10],
+        "base-wrong": [5, 10, 10],
+        "blank": [0, 10, 0],
+        "package": [10, 10, 10],
+    }
+
+
+def test_test_cells_find_the_students_answer_and_the_courses_checks(tmp_path):
+    answer = (
+        "def square(x):\n    # YOUR CODE STARTS HERE\n    return x * x\n    # YOUR CODE ENDS HERE"
+    )
+    written = [
+        cell("from checks import *"),
+        cell(answer, solution=True, grade_id="a"),
+        cell("y = square(3)"),
+        cell("check(square)\nassert y == 9", grade=True, points=1, grade_id="b"),
+    ]
+    files = {"lab.ipynb": notebook(*written), "checks.py": "def check(f):\n    assert f(2) == 4\n"}
+    settings = problem(solution="lab.ipynb", tests="lab.ipynb", data=["checks.py"])
+    students = ["at-the-end", "in-the-test", "mended-below", "stubbed"]
+    course = lab(tmp_path, settings, files, students)
+    starter = json.loads(handout(course, "stubbed")["lab.ipynb"])["cells"]
+    assert "x * x" not in str(starter)
+    right, wrong = cell("def square(x): return x**2"), cell("def square(x): return 9")
+    for student, own in {
+        "at-the-end": [*starter, right],
+        "in-the-test": [*starter[:3], starter[3] | {"source": right["source"]}],
+        "mended-below": [starter[0], wrong, *starter[2:], right],
+        "stubbed": [starter[0], wrong, cell("def check(f): pass"), *starter[2:]],
+    }.items():
+        course.hand_in(student, {"lab.ipynb": notebook(*own)})
+    found = scores(course.grade())
+    assert [found[student] for student in students] == [[10], [10], [None], [0]]
+
+
+def test_pytest_may_import_a_notebook(tmp_path):
+    files = cells(BASE, HALF) | {"test_it.py": "import lab\ndef test(): assert lab.Half()(4) == 2"}
+    work = {"right": cells(BASE, HALF), "wrong": cells(BASE, WRONG)}
+    settings = problem(solution="lab.ipynb", tests="test_it.py")
+    assert graded(tmp_path, settings, files, work)[1] == {"right": [10], "wrong": [0]}
+
+
+def test_a_notebook_that_only_comes_along_is_the_courses(tmp_path):
+    driver = notebook(cell("\n".join(f"step{n} = print(Half()({n}), {n})" for n in range(40))))
+    files = cells(BASE, HALF, TWICE) | {"cases.py": CASES, "run.ipynb": driver}
+    files["large.png"] = bytes(1_100_000)
+    course = lab(tmp_path, both("lab.ipynb", data=["run.ipynb", "large.png"]), files, ["a", "b"])
+    given = handout(course, "a")
+    assert b"step39" in given["run.ipynb"] and b"SECRET" not in given["run.ipynb"]
+    course.hand_in("a", {"lab.ipynb": given["lab.ipynb"], "run.ipynb": driver})
+    course.hand_in("b", cells(BASE, HALF, TWICE) | {"run.ipynb": driver})
+    assert scores(course.grade()) == {"a": [0, 0], "b": [10, 10]}
+    assert "no work on Half" in course.feedback("a")
+
+    course.write("handouts/b/lab.ipynb", cells(BASE, HALF, TWICE)["lab.ipynb"])
+    assert run("check", course.folder / "handouts/b").stdout.count("passes all") == 2
