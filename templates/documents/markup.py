@@ -11,6 +11,7 @@ from perceptutor.solutions.exact import Value, each, exact, shape
 from perceptutor.solutions.formulas import Scope, Unworkable, check_names, names_in
 from perceptutor.solutions.notation import show
 from perceptutor.templates.documents.maths import Typst, string
+from perceptutor.templates.markup.macros import shared_texts
 from perceptutor.templates.markup.prose import read
 from perceptutor.templates.markup.source import (
     CLOSE,
@@ -63,10 +64,8 @@ class Markup:
         return {"".join(one.split()) for one in found if re.search(r"[^\W\d]", one)}
 
     def _read(self, text: str) -> list[str | Hole]:
-        kind = self.problem.kind
-        macros = kind.question.macros if kind.question else ""
         try:
-            return read(text, (macros, self.opening, kind.text, *kind.more_texts))
+            return read(text, shared_texts(self.problem, self.opening))
         except Unsettable as error:
             return [Hole("fault", text, str(error), error.quote)]
 

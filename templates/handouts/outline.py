@@ -19,6 +19,7 @@ from perceptutor.problems.kind import Field, Problem
 from perceptutor.problems.lab import Lab, crowded_folders, lab_of, labs_in
 from perceptutor.problems.sheet import Sheet
 from perceptutor.solutions.notation import read_value, show
+from perceptutor.templates.markup.macros import public_part, shared_texts
 
 Task: TypeAlias = dict[str, Any]  # one function and its examples, as plain data
 
@@ -118,14 +119,20 @@ def tasks(sheet: Sheet) -> list[Task]:
 
 
 def outline_line(sheet: Sheet) -> str:
-    forms = {name: _form(field) for name, field in sheet.fields.items()}
+    forms = {
+        f"{number}.{name}": _form(field, problem)
+        for number, problem in enumerate(sheet.problems, 1)
+        for name, field in problem.fields.items()
+    }
     outline = [sheet.code, to_builtins(forms), tasks(sheet), sheet.time_limit, sheet.memory_limit]
     return f"{LABEL} {json.dumps({'sheet': outline}, separators=(',', ':')).translate(_INERT)}"
 
 
-def _form(field: Field) -> Form:
+def _form(field: Field, problem: Problem) -> Form:
     form = Form(*(getattr(field, part) for part in Form.__struct_fields__))
-    return structs.replace(form, before=None if field.before is None else show(field.before))
+    words = tuple(public_part(text, shared_texts(problem)) for text in field.words)
+    before = None if field.before is None else show(field.before)
+    return structs.replace(form, before=before, words=words)
 
 
 def _field(name: str, form: Form) -> Field:

@@ -16,7 +16,10 @@ HTML = {
     "a", "p", "div", "span", "font", "table", "ul", "ol", "pre", "details", "figure", "iframe",
     "h1", "h2", "h3", "h4", "small", "blockquote",
 }  # fmt: skip
-RULES = r"\\(?:hline|toprule|midrule|bottomrule)\b|\\(?:cline|cmidrule)(?:\(\w*\))?\{[^{}]*\}"
+RULES = (
+    r"\\(?:hline|toprule|midrule|bottomrule)\b(?:\(\))?|\\(?:endhead|endlastfoot)\b"
+    r"|\\(?:noalign|cline|cmidrule)(?:\(\w*\))?\{[^{}]*\}"
+)
 COUNTERS = {r"\alph*": "a", r"\Alph*": "A", r"\roman*": "i", r"\Roman*": "I", r"\arabic*": "1"}
 NESTED = ("1.", "(a)", "i.", "A.")  # as LaTeX numbers its lists
 
@@ -40,7 +43,7 @@ def environment(reader: "Reader", name: str, body: str) -> str:
         return _apart(reader.inner(body[at:]))
     if kind in ("itemize", "enumerate", "description", "compactitem", "compactenum"):
         return _apart(_list(reader, "enum" in kind, settings or "", body[at:]))
-    if kind in ("tabular", "tabularx"):
+    if kind in ("tabular", "tabularx", "longtable"):
         return _apart(_table(reader, body[argument(body, at)[1] :]))
     remedy = "Save it as a picture." if "picture" in kind else "Remove it, or use Markdown."
     raise Unsettable(f"{begin} is not known here. {remedy}", begin)

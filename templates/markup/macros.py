@@ -3,9 +3,11 @@ r"""\newcommand and its like, and the numbers of labelled equations."""
 import itertools
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
+from perceptutor.problems.kind import Problem
 from perceptutor.templates.markup import source
 from perceptutor.templates.markup.source import DEEPEST, Unsettable, argument, hidden, option
 
@@ -16,7 +18,7 @@ COMMAND = re.compile(
 )
 DEFINERS = {
     "newcommand", "renewcommand", "providecommand", "def", "DeclareMathOperator",
-    "DeclarePairedDelimiter",
+    "DeclarePairedDelimiter", "let",
 }  # fmt: skip
 EQUATION = re.compile(
     r"(?s)\\begin\{(equation|align|gather|multline|eqnarray)(\*?)\}(.*?)(?:\\end\{\1\2\}|\Z)"
@@ -31,6 +33,7 @@ class Macro:
     body: str
     arguments: int = 0
     default: str | None = None  # of the first, which is then optional
+    is_copy: bool = False  # by \let, which keeps the meaning that a command had then
 
 
 def _defined(text: str, definer: str, at: int) -> tuple[Macro, int]:
@@ -40,6 +43,9 @@ def _defined(text: str, definer: str, at: int) -> tuple[Macro, int]:
     if definer == "DeclareMathOperator":
         words, at = argument(text, at)
         return Macro(name, rf"\operatorname{'*' * is_starred}{{{words}}}"), at
+    if definer == "let":
+        meaning, at = argument(text, at + text.startswith("=", at))
+        return Macro(name, meaning, is_copy=True), at
     if definer == "DeclarePairedDelimiter":
         left, at = argument(text, at)
         right, at = argument(text, at)
@@ -70,7 +76,9 @@ def definitions_in(text: str) -> str:
 
 @lru_cache(maxsize=256)
 def _known(shared: tuple[str, ...]) -> tuple[dict[str, Macro], dict[str, int | str]]:
-    macros = {macro.name: macro for text in shared for macro, _, _ in _definitions(text)}
+    macros: dict[str, Macro] = {}
+    for macro in (macro for text in shared for macro, _, _ in _definitions(text)):
+        macros[macro.name] = macros.get(macro.body[1:], macro) if macro.is_copy else macro
     return macros, _labels(shared)
 
 
@@ -87,6 +95,20 @@ def _labels(texts: tuple[str, ...]) -> dict[str, int | str]:
                 if label not in labels and (tag or not star):
                     labels[label] = tag[1] if tag else next(free)
     return labels
+
+
+def shared_texts(problem: Problem, opening: str = "") -> tuple[str, ...]:
+    """Those that may define commands for any text of this problem."""
+    kind = problem.kind
+    return kind.question.macros if kind.question else "", opening, kind.text, *kind.more_texts
+
+
+@lru_cache(maxsize=1024)
+def public_part(text: str, shared: tuple[str, ...]) -> str:
+    """Its source, without what a comment or a command keeps off the page."""
+    with suppress(Unsettable):  # a sheet from 0.2.0 prints it as it was typed
+        text = expanded(text, shared)
+    return source.revealed(source.without_notes(text))
 
 
 def expanded(text: str, shared: tuple[str, ...]) -> str:
@@ -130,7 +152,7 @@ def _replaced(text: str, macros: dict[str, Macro], room: list[int], depth: int) 
         if room[0] < 0 or depth > DEEPEST:
             said = f"{found[0]} is defined by itself, or grows too long. Simplify it."
             raise Unsettable(said, found[0])
-        body = _replaced(body, macros, room, depth + 1)
+        body = body if macro.is_copy else _replaced(body, macros, room, depth + 1)
         before = text[copied : found.start()]
         # As authors mean it, x^\T raises all of \T, and \hat\vx puts a hat on all of \vx.
         if re.search(r"([_^]|\\(hat|bar|tilde|vec|dot)) *$", before[-12:]):

@@ -272,6 +272,12 @@ class Reader:
                 return "\n\n", at
             case "hrulefill" | "dotfill":
                 return BLANK, at
+            case "rule":
+                width, at = argument(text, option(text, at)[1])
+                return "#dividing-line;" if "width" in width else BLANK, argument(text, at)[1]
+            case "hypertarget":
+                words, at = argument(text, argument(text, at)[1])
+                return self.inner(words), at
             case "begin":
                 kind, at = argument(text, at)
                 body, at = source.environment(text, at, kind)

@@ -22,6 +22,8 @@ QUOTED = (
 SPAN = r"(?<!`)(?P<ticks>`{1,9})(?!`)(?:[^\n]|\n(?!\n)){1,2000}?(?<!`)(?P=ticks)(?!`)"
 VERB = r"\\(?:verb|lstinline)(?P<edge>[^\w\s{\[]).*?(?P=edge)"
 COMMENT = r"^[ \t]*%.*\n?"
+# After a number, a per cent sign is no comment.
+REST_OF_LINE = rf"(?<![\\\d{CLOSE}$])(?<![\d{CLOSE}] )%.*(?:\n[ \t]*(?=\S))?"
 
 
 @dataclass(frozen=True)
@@ -105,6 +107,12 @@ def split(text: str, at: str) -> list[str]:
 ROW_END = r"\\\\\*?(?:\s*\[\s*-?[\d.]+\s*(?:pt|em|ex|mm|cm|in)\s*\])?|\\(?:cr|tabularnewline)\b"
 
 
+def without_notes(text: str) -> str:
+    """Markdown and LaTeX, less all that could be a comment in either. Code stays whole."""
+    notes = r"<!--(?s:.*?)(?:-->|\Z)|\\begin\{comment\}(?s:.*?)(?:\\end\{comment\}|\Z)"
+    pattern = rf"{COMMENT}|(?P<kept>{SPAN}|%(?=[)\]]|[.,;:?]?$))|{notes}|{REST_OF_LINE}"
+    return re.sub(pattern, lambda found: found["kept"] or "", text, flags=re.M).strip()
+
+
 def without_comments(latex: str) -> str:
-    """After a number, a per cent sign is no comment."""
-    return re.sub(rf"(?<![\\\d{CLOSE}$])(?<![\d{CLOSE}] )%.*(?:\n[ \t]*(?=\S))?", "", latex)
+    return re.sub(REST_OF_LINE, "", latex)

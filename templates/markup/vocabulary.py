@@ -99,7 +99,7 @@ DECLARATIONS = {
 }  # fmt: skip
 LAYOUT = IDLE | {
     "-", "@", "noindent", "indent", "centering", "raggedright", "smallskip", "medskip", "bigskip",
-    "newpage", "clearpage", "pagebreak", "vfill",
+    "newpage", "clearpage", "pagebreak", "vfill", "tightlist",
 }  # fmt: skip
 # With the number of their arguments.
 SETTINGS = {"vspace": 1, "label": 1, "usepackage": 1, "setlength": 2, "index": 1, "vphantom": 1}

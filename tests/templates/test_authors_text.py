@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import pypandoc
 import pytest
+from course import Course
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from posed_questions import question
@@ -15,6 +16,7 @@ from sweeps import sized
 from perceptutor.errors import BadInput
 from perceptutor.templates.documents.markup import Markup
 from perceptutor.templates.documents.typeset import to_html, to_pdf
+from perceptutor.templates.handouts.outline import read_outline
 from perceptutor.templates.text.markdown import markdown
 from perceptutor.templates.text.plain import Node, parse, plain_text
 from perceptutor.templates.web import environment
@@ -74,6 +76,7 @@ LATEX = [
     "The cost is\n    \\begin{align*}\n    E &= (t - a)^2 \\\\\n &= e^2\n    \\end{align*}\nhere.",
     "% secret\n\\noindent A ``bold'' and ``na\\\"ive'' guess, pages 3--5.",
     r"\def\vx{\mathbf{x}}\newcommand{\p}[2][2]{#2^{#1}} $\p{\vx} + \p[3]{\alpha}b$",
+    r"\let\arrow\vec\renewcommand{\vec}[1]{\arrow{#1}_1} $\vec{x}$",
 ]
 
 
@@ -285,3 +288,35 @@ def test_an_accent_in_a_page_is_a_mark_that_needs_no_maths_font():
     marks = re.findall(r">(.)</mo></mover>", body)
     assert len(marks) == 7
     assert not any(map(unicodedata.combining, marks))
+
+
+def test_no_file_that_goes_out_holds_what_a_choice_keeps_off_the_page(tmp_path):
+    choices = [
+        "One\n% secret",
+        "Two <!-- secret -->",
+        "$x % secret\n$",
+        r"Four \note{secret}",
+        "`a % b`",
+    ]
+    settings = f"""
+        instructions = '\\newcommand{{\\note}}[1]{{}}'
+        [[problem]]
+        kind = "question"
+        text = "Which?"
+        choices = [{", ".join(f"'''{choice}'''" for choice in choices)}]
+        answer = 1
+        """
+    course = Course.create(tmp_path, settings, ["ann"])
+    files = {path.name: path.read_bytes() for path in (course.folder / "handouts/ann").iterdir()}
+    assert not [name for name in files if b"secret" in files[name].lower()]
+    (field,) = read_outline(files["sheet.html"].decode()).fields.values()
+    assert {"One", "Two", "Four", "`a % b`"} < {*field.words}
+
+
+def test_what_pandoc_writes_is_read():
+    table = (
+        "\\hypertarget{a}{%\n\\subsection{Data}\\label{a}}\n\\begin{longtable}[]{@{}ll@{}}\n"
+        "\\toprule\\noalign{}\np & t\\tabularnewline\n\\midrule\n\\endhead\n7 & 8\\tabularnewline\n"
+        "\\bottomrule\n\\end{longtable}\n\\begin{center}\\rule{0.5\\linewidth}{0.5pt}\\end{center}"
+    )
+    assert re.sub(r"<[^>]*>|\s", "", page(table)) == "Datapt78"
