@@ -18,11 +18,10 @@ from perceptutor.problems.kind import Field, Kind, Mistake, Option, Problem, Val
 from perceptutor.problems.own_question import Part, Question, difference
 from perceptutor.problems.question.derivation import derived
 from perceptutor.problems.question.following import (
-    AFRESH,
-    OUTPUTS,
     WAY,
     carrying,
     derivatives_in,
+    other_ways,
     with_losses_named,
 )
 from perceptutor.problems.question.made_mistakes import may_steer, told_apart
@@ -64,7 +63,7 @@ def question_kind(question: Question) -> Kind:
             for part in question.parts
             for wrong in part.mistakes
         ],
-        other_ways=[{WAY: OUTPUTS}, {WAY: AFRESH}] if _differentiating(question) else [],
+        other_ways=other_ways(question) if _differentiating(question) else [],
         question=question,
         more_texts=question.texts,
         parts=[Field(part.name, **_worth(part)) for part in question.parts],

@@ -11,6 +11,7 @@ from dataclasses import replace
 from zlib import crc32
 
 from perceptutor.problems.own_question import Part, Question
+from perceptutor.problems.question.layers import layer_of, slip_in_delta
 from perceptutor.solutions.exact import Value, entries, shape
 from perceptutor.solutions.formulas import Definition, Scope, Unworkable, parse
 from perceptutor.solutions.formulas.rewriting import called, filled, mapped, parameters, substituted
@@ -19,6 +20,7 @@ from perceptutor.solutions.formulas.rewriting import called, filled, mapped, par
 WAY = "way of following"
 OUTPUTS = "slopes from outputs"  # σ' is y(1 - y), with the student's own y
 AFRESH = "afresh"  # everything after the variable is worked out again
+LAYERS = "one δ for each layer"  # a bias's wrong gradient is the δ of the weights' too
 
 # How a change {d} in each function's input changes its output {y}.
 SLOPES = {
@@ -56,6 +58,13 @@ def gradient_in(part: Part) -> tuple[str, str] | None:
         case ast.Call(ast.Name("diff"), [of, ast.Name(by)]) if not part.variables:
             return ast.unparse(of), by
     return None
+
+
+def other_ways(question: Question) -> list[dict[str, str]]:
+    gradients = filter(None, map(gradient_in, question.parts[:-1]))
+    has_layers = any(layer_of(question, *gradient) for gradient in gradients)
+    ways = [OUTPUTS, AFRESH, *([LAYERS, f"{LAYERS}, {OUTPUTS}"] if has_layers else [])]
+    return [{WAY: way} for way in ways]
 
 
 def with_losses_named(formula: str, traced: Scope) -> str:
@@ -141,7 +150,7 @@ def carrying(
     # No name of an author's starts with an underscore.
     slip, start = f"_slip_{name}", f"_start_{name}"
     written = replace(traced, values=values, known={})
-    if way == OUTPUTS and (from_output := _from_its_output(part, written)):
+    if OUTPUTS in way and (from_output := _from_its_output(part, written)):
         definitions[name], needed = from_output
         values |= needed
     else:
@@ -152,10 +161,16 @@ def carrying(
     of, by = gradient_in(part) or ("", "")
     is_loss = of in definitions or (of and not of.isidentifier())
     if is_loss and not shape(traced.work_out(of)):
-        before = map(gradient_in, question.parts[: question.parts.index(part)])
-        if not any(one and one[0] == of and traced.depends(by, [one[1]]) for one in before):
+        earlier = map(gradient_in, question.parts[: question.parts.index(part)])
+        before = [one[1] for one in earlier if one and one[0] == of]
+        if LAYERS in way and (layer := layer_of(question, of, by)):
+            nets = [found.net for one in before if (found := layer_of(question, of, one))]
+            if layer.net not in nets and (in_delta := slip_in_delta(layer, values[slip], traced)):
+                by, slip = layer.net, f"_delta_{name}"
+                values[slip] = in_delta
+        if not any(traced.depends(by, [one]) for one in before if by.isidentifier()):
             values[start] = traced.work_out(by)
-            more = f"sum({slip}*({by} - {start}))"
+            more = f"sum({slip}*(({by}) - {start}))"
             so_far = definitions.get(_name_of(of), Definition(of)).formula
             definitions[_name_of(of)] = Definition(f"({so_far}) + {more}")
     return replace(traced, values=values, definitions=definitions, known={})

@@ -6,6 +6,7 @@ from functools import lru_cache
 from perceptutor.problems.kind import Kind
 from perceptutor.problems.own_question import Part, Question
 from perceptutor.problems.question.following import derivatives_in, gradient_in
+from perceptutor.problems.question.layers import layer_of
 from perceptutor.solutions.formulas import names_in
 
 
@@ -38,7 +39,8 @@ def _is_passed_back(question: Question, earlier: Part, later: Part) -> bool:
     if not (later.answer and (gradient := gradient_in(earlier))):
         return False
     of, by = gradient
-    behind = {by, *_used(question, by)}
+    layer = layer_of(question, of, by)
+    behind = {by, *_used(question, layer.net if layer else by)}
     return any(top == of and end in behind for top, end in derivatives_in(question, later.answer))
 
 
