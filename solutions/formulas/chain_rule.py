@@ -15,6 +15,7 @@ from perceptutor.solutions.exact import shape
 from perceptutor.solutions.formulas import Scope, parse
 from perceptutor.solutions.formulas.meter import spend
 from perceptutor.solutions.formulas.rewriting import (
+    Term,
     called,
     factors,
     filled,
@@ -26,6 +27,7 @@ from perceptutor.solutions.formulas.rewriting import (
     spelt_out,
     substituted,
     summed,
+    terms,
 )
 
 ONE = ast.Constant(1)
@@ -60,7 +62,7 @@ class Chain:
     def through(self, user: str, name: str, gradient: ast.expr = ONE) -> ast.expr:
         """What `name` gets of the gradient of `user`. By default, that is the local slope."""
         formula = self.formulas[user]
-        return _added([*_Back(name, self.scope, formula, user).of(formula, gradient)])
+        return _by_entries(_added([*_Back(name, self.scope, formula, user).of(formula, gradient)]))
 
     def gradient(self, name: str) -> ast.expr:
         """The derivative of `top` by this name, from the derivatives by its users."""
@@ -263,6 +265,23 @@ def tidied(node: ast.expr) -> ast.expr:
             case factor:
                 kept.append(factor)
     return summed([(sign, multiplied(sorted(kept, key=lambda factor: bool(names(factor)))))])
+
+
+def _by_entries(node: ast.expr) -> ast.expr:
+    """A sum of multiples of unit vectors, as one list."""
+    rows: dict[int, list[Term]] = {}
+    for sign, term in terms(node):
+        match factors(term):
+            case [
+                *others,
+                ast.Subscript(
+                    ast.Call(ast.Name("eye"), [ast.Constant(int(size))]), ast.Constant(int(i))
+                ),
+            ]:
+                rows.setdefault(i, []).append((sign, multiplied(others)))
+            case _:
+                return node
+    return ast.List([summed(rows[i]) if i in rows else ast.Constant(0) for i in range(size)])
 
 
 def _added(nodes: list[ast.expr]) -> ast.expr:

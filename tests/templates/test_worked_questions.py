@@ -186,3 +186,16 @@ def test_an_entry_of_a_result_has_the_working_of_the_whole():
     problem = question({"q": "iterate(move, [1, 3], 3)[0]"}, let=let)
     assert_says(problem, "Each step applies", "[4 6]", "[10 12]", "[22 24]")
     assert_says(question({"q": "(W @ x)[1]"}, draw=NUMBERS), "(3)(2) + (4)(−1)")
+
+
+def test_a_gradient_by_entries_is_one_list_and_keeps_the_authors_subscripts():
+    parts = {"g": "diff(w[0]^2 + 3*w[0]*w[1], w)"}
+    assert_says(question(parts, draw={"w": "[2, 5]"}), "[2w₁ + 3w₂; 3w₁]")
+    assert_says(question(parts, draw={"w": "[2, 5]"}, text="Take $w_0$ first."), "2w[0] + 3w[1]")
+
+
+def test_a_later_gradient_goes_on_from_an_earlier_one():
+    let = {"z": "a*b + c", "y": "tanh(z)", "L": "(y - 2)^2"}
+    problem = question({"da": "diff(L, a)", "dc": "diff(L, c)"}, draw=NUMBERS, let=let)
+    assert said(problem).count("2(y−2)") == 1
+    assert_says(problem, "from what is found above")

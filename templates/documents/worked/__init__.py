@@ -1,12 +1,14 @@
 """A question's worked solution, from its formulas alone."""
 
 import ast
+import re
 from contextlib import suppress
 from dataclasses import replace
 
 from perceptutor.problems.kind import Problem
 from perceptutor.problems.own_question import Part
 from perceptutor.problems.question.as_written import key_as_written
+from perceptutor.problems.question.following import gradient_in
 from perceptutor.problems.question.made_mistakes import is_calculated
 from perceptutor.solutions.exact import Value, entries
 from perceptutor.solutions.formulas import Scope, parse
@@ -26,6 +28,8 @@ from perceptutor.templates.documents.worked.page import Page, Step
 from perceptutor.templates.documents.worked.printing import Printer
 from perceptutor.templates.markup.tex import from_latex
 
+SUBSCRIPT_ZERO = re.compile(r"(?<![A-Za-z])([A-Za-z]+)\}?_\{?0")
+
 
 def working(problem: Problem, part: Part) -> list[Step]:
     """Each `let` that this part is the first to need, and then its own formula.
@@ -34,8 +38,11 @@ def working(problem: Problem, part: Part) -> list[Step]:
     """
     if problem.fields[part.name].shapes:
         return [Step(lines=[from_latex(of_matrices(part.name, problem.key.answers[part.name]))])]
-    scope = problem.key.steps
-    page = Page(scope, problem.fields[part.name].digits)
+    scope, question = problem.key.steps, problem.kind.question
+    assert question
+    gradients = filter(None, map(gradient_in, question.parts[: question.parts.index(part)]))
+    from_zero = frozenset(SUBSCRIPT_ZERO.findall(" ".join(question.texts)))
+    page = Page(scope, problem.fields[part.name].digits, from_zero, [*gradients])
     named = [] if part.name == "answer" else [ast.Name(part.name)]
     if part.check or is_calculated(problem, part):
         _show_lets(page, problem, part)

@@ -229,21 +229,29 @@ def _derivative(page: Page, call: ast.expr, scope: Scope) -> ast.expr:
 
 def go_back(page: Page, chain: Chain, with_numbers: bool) -> None:
     """The chain rule: the derivative by each name on the way, from those before it."""
+    earlier = [
+        by for top, by in page.gradients if top == chain.top and top in page.scope.definitions
+    ]
+    done = [name for name in chain.way_back if name in earlier or page.scope.depends(name, earlier)]
     page.say(
-        "Go back by the chain rule. Along a path the slopes multiply, and where a value is "
+        "Go on by the chain rule, from what is found above."
+        if done and with_numbers
+        else "Go back by the chain rule. Along a path the slopes multiply, and where a value is "
         "used more than once its paths add up."
     )
     if chain.top not in chain.scope.definitions:
         page.write([ast.Name(chain.top), chain.formulas[chain.top]], chain.scope)
     known = dict(chain.scope.local)
     scope = replace(chain.scope, local=known)
-    for name, formula in _links(chain):
-        known[name] = settled(scope.value(formula))
-        explain_conditions(page, formula)
-        if with_numbers:
-            work_out(page, [ast.Name(name), formula], formula, scope, known[name])
-        else:
-            page.define(ast.Name(name), formula, scope)
+    for stage in chain.way_back:
+        for name, formula in _links(chain, stage):
+            known[name] = settled(scope.value(formula))
+            if not with_numbers:
+                explain_conditions(page, formula)
+                page.define(ast.Name(name), formula, scope)
+            elif stage not in done:
+                explain_conditions(page, formula)
+                work_out(page, [ast.Name(name), formula], formula, scope, known[name])
 
 
 def explain_conditions(page: Page, formula: ast.expr) -> None:
@@ -251,23 +259,20 @@ def explain_conditions(page: Page, formula: ast.expr) -> None:
         page.say("A condition in square brackets is 1 where it holds, and 0 elsewhere.")
 
 
-def _links(chain: Chain) -> Iterator[tuple[str, ast.expr]]:
-    """Each derivative's name and formula. Between plain numbers, every local slope has its own."""
-    for name in chain.way_back:
-        users = chain.users(name)
-        if users == [chain.top] or any(
-            rank(chain.scope.value(ast.Name(n))) for n in (name, *users)
-        ):
-            yield partial(chain.top, name), chain.gradient(name)
-            continue
-        paths = []
-        for user in users:
-            if user == chain.top:  # its slope alone would have the same name as the whole
-                paths.append(chain.through(user, name))
-            else:
-                yield partial(user, name), chain.through(user, name)
-                paths.append(multiplied([chain.symbol(user), ast.Name(partial(user, name))]))
-        yield partial(chain.top, name), summed([(1, path) for path in paths])
+def _links(chain: Chain, name: str) -> Iterator[tuple[str, ast.expr]]:
+    """The derivative by this name. Between plain numbers, every local slope comes before it."""
+    users = chain.users(name)
+    if users == [chain.top] or any(rank(chain.scope.value(ast.Name(n))) for n in (name, *users)):
+        yield partial(chain.top, name), chain.gradient(name)
+        return
+    paths = []
+    for user in users:
+        if user == chain.top:  # its slope alone would have the same name as the whole
+            paths.append(chain.through(user, name))
+        else:
+            yield partial(user, name), chain.through(user, name)
+            paths.append(multiplied([chain.symbol(user), ast.Name(partial(user, name))]))
+    yield partial(chain.top, name), summed([(1, path) for path in paths])
 
 
 def _across(printer: Printer, value: Value) -> str:

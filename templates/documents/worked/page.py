@@ -1,6 +1,7 @@
 """The lines, words and tables of one part's working, as they are written."""
 
 import ast
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -36,6 +37,8 @@ class Page:
 
     scope: Scope
     digits: int | None
+    from_zero: frozenset[str] = frozenset()  # see Printer
+    gradients: Sequence[tuple[str, str]] = ()  # what earlier parts have differentiated, and by what
     steps: list[Step] = field(default_factory=lambda: [Step()])
     numbers: dict[str, Value] = field(default_factory=dict)
     seen: set[str] = field(default_factory=set)  # lines and words, which are given only once
@@ -84,7 +87,7 @@ class Page:
 
     def printer(self, scope: Scope) -> Printer:
         inside = replace(scope, local={**scope.local, **self.numbers})
-        return Printer(inside, self.numbers, self.digits)
+        return Printer(inside, self.numbers, self.digits, self.from_zero)
 
     def fits(self, node: ast.expr) -> bool:
         printer, count = self.printer(self.scope), 0

@@ -68,6 +68,7 @@ class Printer:
     scope: Scope  # it tells a number from a list
     numbers: dict[str, Value]  # the names that are printed as their values
     digits: int | None = None  # that the answer is asked to
+    from_zero: frozenset[str] = frozenset()  # the lists that the author writes a subscript 0 on
 
     def text(self, node: ast.expr, least: int = SUM) -> str:
         text, binds = self._printed(node)
@@ -159,6 +160,8 @@ class Printer:
                 return self._operation(left, sign, right)
             case ast.Attribute(whole, "T"):
                 return f"attach({text(whole, ATOM)}, t: top)", POWER
+            case ast.Subscript(ast.Name(name), ast.Constant(int(place))) if name in self.from_zero:
+                return f"{symbol(name)} lr([{place}])", POWER  # w₁ could be either of two entries
             case ast.Subscript(ast.Name() as whole, index):
                 places = index.elts if isinstance(index, ast.Tuple) else [index]
                 below = ' "," '.join(map(self._place, places))
