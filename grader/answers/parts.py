@@ -35,7 +35,7 @@ def mark_parts(problem: Problem, typed: Mapping[str, Typed], answers: Values) ->
         is_read = part.name in answers and not cells[part.name].error
         if is_read and (cell := cells[part.name]).mark is Mark.WRONG:
             named |= _named(problem, cell.field, answers)
-            if part.name not in named and (found := made_mistake(problem, part, answers)):
+            if part.name not in named and (found := made_mistake(problem, part, answers, cell.due)):
                 made.append(found)
             if part.check:
                 cells[part.name] = replace(

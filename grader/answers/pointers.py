@@ -10,6 +10,7 @@ from perceptutor.problems.kind import Field, Mistake, Note, Problem, Values, wri
 from perceptutor.problems.own_question import Part
 from perceptutor.problems.question.as_written import key_as_written
 from perceptutor.problems.question.made_mistakes import explanation, is_calculated, is_close
+from perceptutor.problems.question.wrong_steps import wrong_step
 from perceptutor.solutions.exact import Value, each, entries, shape
 from perceptutor.solutions.formulas import Scope
 from perceptutor.solutions.formulas.arithmetic import number
@@ -19,11 +20,14 @@ from perceptutor.solutions.formulas.rewriting import FAILURES
 MOST_ENTRIES = 3  # that are pointed to
 
 
-def made_mistake(problem: Problem, part: Part, answers: Values) -> Mistake | None:
+def made_mistake(problem: Problem, part: Part, answers: Values, due: Value) -> Mistake | None:
     """The small change to the part's formula that alone gives this wrong answer."""
     field, typed = problem.fields[part.name], answers[part.name]
-    # Zero is what a guess gives, and many mistakes give it too.
-    if not is_calculated(problem, part) or all(x in (0, "0") for x in entries(typed)):
+    if all(x in (0, "0") for x in entries(typed)):
+        return None  # zero is what a guess gives, and many mistakes give it too
+    if field.shapes:
+        return wrong_step(part, typed, due)
+    if not is_calculated(problem, part):
         return None
 
     def is_answer(value: Value) -> bool:

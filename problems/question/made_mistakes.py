@@ -19,7 +19,13 @@ from perceptutor.problems.own_question import Part
 from perceptutor.solutions.exact import Value, each, entries, shape
 from perceptutor.solutions.formulas import Scope
 from perceptutor.solutions.formulas.calculus import substitution
-from perceptutor.solutions.formulas.changes import Change, changes, changes_of_result
+from perceptutor.solutions.formulas.changes import (
+    THROUGHOUT,
+    WHOLE_SIGN,
+    Change,
+    changes,
+    changes_of_result,
+)
 from perceptutor.solutions.formulas.lets import first_arguments, lets_behind
 from perceptutor.solutions.formulas.meter import BUDGET, metered
 from perceptutor.solutions.formulas.rewriting import FAILURES
@@ -34,6 +40,7 @@ ADVICE = {
     "sign-reversed": "Put each negative number in brackets, and check the order of a difference.",
     "function-skipped": "Work from the inside out, and apply every function on the way.",
     "transposed": "An entry of a product is a row on the left times a column on the right.",
+    "slope-not-taken": "The chain rule multiplies by the slope of each function on the way.",
     "steps-miscounted": "The starting value is step 0.",
 }
 OTHER_ADVICE = "Compare your working with the formula, one operation at a time."
@@ -100,14 +107,27 @@ def explanation(
     with metered(BUDGET // 2) as meter:
         values = [(made, made.value(part, scope)) for made in listed]
         fits = [made for made, value in values if value is not None and is_answer(value)]
-        if not fits or not all(_are_equal(fits[0], other, part, scope) for other in fits[1:]):
-            return None
-    if meter.has_run_out:  # one that was not tried might fit as well
+        if fits and not all(_are_equal(fits[0], other, part, scope) for other in fits[1:]):
+            fits = _covering(fits)
+    if not fits or meter.has_run_out:  # one that was not tried might fit as well
         return None
+    return as_mistake(part, fits)
+
+
+def _covering(fits: list[Made]) -> list[Made]:
+    """Different formulas may be one mistake: made in more places or fewer, or losing the sign."""
+    if len({made.words.removesuffix(THROUGHOUT) for made in fits}) == 1:
+        return [replace(fits[0], words=fits[0].words.removesuffix(THROUGHOUT))]
+    is_one_sort = len({made.name for made in fits}) == 1
+    return [made for made in fits if is_one_sort and made.words == WHOLE_SIGN]
+
+
+def as_mistake(part: Part, equals: list[Made]) -> Mistake:
+    """In the words of the first whose formula is short enough to quote."""
+    made = next((one for one in equals if "…" not in one.words), equals[0])
     whose = "Your answer" if part.name == "answer" else f"Your {part.name}"
-    said = f"{whose} is what you get if you {fits[0].words}."
-    advice = ADVICE.get(fits[0].name, OTHER_ADVICE)
-    return Mistake(fits[0].name, said, advice, {part.name: fits[0]})
+    said = f"{whose} is what you get if you {made.words}."
+    return Mistake(made.name, said, ADVICE.get(made.name, OTHER_ADVICE), {part.name: made})
 
 
 def _are_equal(one: Made, other: Made, part: Part, scope: Scope) -> bool:

@@ -27,9 +27,11 @@ from perceptutor.solutions.formulas.rewriting import (
     terms,
 )
 from perceptutor.solutions.notation.names import GREEK
+from perceptutor.solutions.notation.symbols import PRIME
 
 LONGEST_QUOTED = 60  # characters of a formula
 LONGEST_SUM = 3  # products of a dot product, any of whose signs may be wrong
+THROUGHOUT, WHOLE_SIGN = " throughout", "reverse the sign of the result"
 SKIPPED = (
     "relu", "abs", "satlin", "satlins", "clip", "round", "floor", "ceil",
     "sigmoid", "logsig", "tanh", "tansig", "softplus", "softmax", "exp", "log", "ln",
@@ -75,7 +77,7 @@ def changes(formula: str, scope: Scope) -> Iterator[Change]:
         places[change.name, change.words].setdefault(node, change.tree)
     for (name, words), found in places.items():
         if len(found) > 1:
-            yield Change(name, f"{words} throughout", _replaced(tree, found))
+            yield Change(name, words + THROUGHOUT, _replaced(tree, found))
         for node, new in found.items():
             yield Change(name, words, _replaced(tree, {node: new}))
     yield from _inputs_for_outputs(tree, scope)
@@ -83,7 +85,7 @@ def changes(formula: str, scope: Scope) -> Iterator[Change]:
 
 def changes_of_result(formula: str, scope: Scope) -> Iterator[Change]:
     tree = _opened(parse(formula), scope)
-    yield Change("sign-reversed", "reverse the sign of the result", filled("-a", tree))
+    yield Change("sign-reversed", WHOLE_SIGN, filled("-a", tree))
     if _rank(tree, scope) == 2:
         yield Change("transposed", "swap its rows and columns", filled("a.T", tree))
 
@@ -92,7 +94,7 @@ def quoted(node: ast.expr) -> str:
     """As plain text for a student."""
     text = ast.unparse(node).replace(" ** ", "^").replace(" * ", "·").replace(" @ ", " ")
     text = re.sub(r"\bsigmoid\(", "σ(", re.sub(r"\.T\b", "ᵀ", text)).replace("-", "−")
-    text = re.sub("[a-z]+", lambda word: GREEK.get(word[0], word[0]), text)
+    text = re.sub("[a-z]+", lambda word: GREEK.get(word[0], word[0]), text.replace(PRIME, "′"))
     text = re.sub(r"\^2(?![\d.])", "²", text)
     text = re.sub(r"\[(\d+)\]", lambda index: f"[entry {int(index[1]) + 1}]", text)
     return text if len(text) <= LONGEST_QUOTED else f"{text[:LONGEST_QUOTED]}…"
@@ -223,6 +225,10 @@ def _of_call(call: ast.Call, scope: Scope) -> Iterator[Change]:
         yield Change("function-skipped", f"skip the function {name}", a)
     if parameters(name, scope):
         return
+    if name.endswith(PRIME):
+        function = ast.Call(ast.Name(name.removesuffix(PRIME)), call.args, [])
+        words = f"use {quoted(function)} in place of its slope {quoted(call)}"
+        yield Change("slope-not-taken", words, function)
     for functions, other, mistake, words in MIXED_UP:
         if name in functions.split():
             new = ast.Call(ast.Name(other), call.args, call.keywords)

@@ -601,3 +601,42 @@ def test_an_answer_in_a_letter_that_the_text_defines_is_for_a_person(text, expec
     part = {"variables": ["w", "x", "t"], "answer": "(sigmoid(w*x) - t)*x"}
     problem = question({"dw": part}, text=r"A unit has $y = \sigma(wx)$.")
     assert marks_of(problem, dw=text) == [expected]
+
+
+@pytest.mark.parametrize("order", ["c u b W", "u c W b"])
+@pytest.mark.parametrize("slipped", ["output", "hidden", "one entry"])
+def test_a_wrong_delta_costs_once_though_only_weights_and_biases_are_asked(order, slipped):
+    W, b, x = np.array([[0.5, -0.3], [0.2, 0.4]]), np.array([0.1, -0.2]), np.array([2, -1])
+    u, c = np.array([2, -3]), 0.25
+    h = np.tanh(W @ x + b)
+    output = sigmoid(c + u @ h) - (2 if slipped == "output" else 1)
+    hidden = output * u * (1 - h if slipped == "hidden" else 1 - h**2)
+    found = {"c": output, "u": output * h, "b": hidden, "W": np.outer(hidden, x)}
+    found["W"][0, 1] *= 3 if slipped == "one entry" else 1
+    given = {
+        name: str(np.array(v).tolist()) for name, v in zip("Wbxuc", (W, b, x, u, c), strict=True)
+    }
+    let = {"h": "tanh(W @ x + b)", "L": "-log(sigmoid(c + dot(u, h)))"}
+    problem = question({f"d{n}": f"diff(L, {n})" for n in order.split()}, draw=given, let=let)
+    texts = {f"d{name}": str(found[name].round(4).tolist()) for name in order.split()}
+    assert mark(problem, texts).credit == pytest.approx(3 / 4)
+    zeros = {name: str((0 * found[name[1]]).tolist()) for name in texts}
+    assert mark(problem, zeros).credit == 0
+
+
+@pytest.mark.parametrize(
+    ("key", "typed", "words"),
+    [
+        ("outer(f'(A @ v), v)", "f(A v) v^T", "use f(A v) in place of its slope f′(A v)"),
+        ("outer(f'(A @ v), v)", "v f'(A v)^T", "take the outer product of f′(A v) and v in the"),
+        ("(A + A.T) @ v", "2 A v", "do not transpose A"),
+        ("(A + A.T) @ v", "A v", "leave out the term Aᵀ"),
+        ("v / norm(v)", "v", "do not divide by"),
+        ("(A + A.T) @ v", "3 A v", ""),
+    ],
+)
+def test_a_slip_in_a_derivation_is_named(key, typed, words):
+    part = {"answer": key, "variables": {"A": "n n", "v": "n"}, "functions": ["f"]}
+    verdict = mark(question({"g": part}), {"g": typed})
+    assert verdict.credit == 0
+    assert [words in one.explanation for one in verdict.made] == ([True] if words else [])

@@ -177,3 +177,9 @@ def test_an_expected_expression_has_no_two_signs_in_a_row():
     part = {"answer": "diff(c*u^2 + d*u - d/u, u)", "variables": ["u"]}
     problem = question({"e": part}, draw={"c": "3", "d": "-4"})
     assert "6*u - 4 - 4/u^2" in verdict_html(problem, mark(problem, {"e": "u"}), hints=False)
+
+
+def test_one_mistake_is_named_though_it_could_be_in_more_places_or_fewer():
+    given = {"y": "1", "p": "1/4"}
+    problem = question({"L": "-y*log(p) - (1 - y)*log(1 - p)"}, draw=given)
+    assert made(mark(problem, {"L": "0.6021"}))[0][0] == "other-logarithm"
