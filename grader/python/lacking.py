@@ -31,6 +31,8 @@ def lack_in(error: BaseException, on: str) -> tuple[str, str] | None:
     files = [frame.f_code.co_filename for frame, _ in walk_tb(error.__traceback__)]
     if isinstance(error, OSError) and any("dataloader" in file for file in files):
         return "lack", f"The code{on} starts worker processes, which it cannot do here."
+    if isinstance(error, PermissionError) and "-packages" in "".join(files[-1:]):
+        return "lack", f"The code{on} makes a library do what it may not do here."
     return None
 
 

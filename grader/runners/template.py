@@ -31,6 +31,7 @@ ONE_THREAD = (
 SETTLED = {
     "PYTHONHASHSEED": "0",
     "USER": "student",  # PyTorch asks
+    "JOBLIB_MULTIPROCESSING": "0",  # scikit-learn's n_jobs then runs one job after another
     "MPLBACKEND": "agg",  # a library that plots must not look for a screen
 }
 HERE = Path(__file__).resolve().parent

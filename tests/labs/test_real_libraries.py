@@ -60,6 +60,9 @@ def test_a_student_may_use_a_library_that_the_solution_does_not(tmp_path):
         "neighbours": f"from sklearn.neighbors import KNeighborsClassifier\n{FIT}".replace(
             "return", "KNeighborsClassifier(1, algorithm='brute').fit(X, y > 0).predict(X); return"
         ),
+        "jobs": f"from sklearn.neighbors import KNeighborsClassifier\n{FIT}".replace(
+            "return", "KNeighborsClassifier(1, n_jobs=-1).fit(X, y > 0).predict(X); return"
+        ),
         "scipy": "import scipy.linalg\ndef f(X, y):\n    return scipy.linalg.lstsq(X, y)[0]",
         "pandas": f"import pandas\n{FIT}".replace(
             "return np.linalg.lstsq(X, y)[0]",
