@@ -135,7 +135,17 @@ def _varies(problem: Problem, lab: Lab, case: str) -> bool:
     return bool(graded.value.result != public.value.result)
 
 
-def examples(problem: Problem, lab: Lab) -> Iterator[dict[str, Any]]:
+def examples(problem: Problem, lab: Lab) -> list[dict[str, Any]]:
+    """If no result may be shown, a student can still see whether one case runs."""
+    bare = [
+        {"title": title, "arguments": [case, int(problem["public"]), [*others]], "expected": ""}
+        for (case, others), title in zip(lab.cases.items(), lab.titles, strict=True)
+        if case not in lab.judged
+    ]
+    return [*_with_results(problem, lab)] or bare[:1]
+
+
+def _with_results(problem: Problem, lab: Lab) -> Iterator[dict[str, Any]]:
     """A case whose result is the same under another seed would publish its own key."""
     seed = int(problem["public"])
     for case, title in zip(lab.cases, lab.titles, strict=True):

@@ -105,7 +105,7 @@ def _lab_task(problem: Problem, lab: Lab) -> Task:
         "tolerance": float(problem["tolerance"]),
         "forbid": list(problem["forbid"]),
         "patience": 1 + 2 * float(problem["time_limit"]),
-        "examples": list(keys.examples(problem, lab)),
+        "examples": keys.examples(problem, lab),
     }
     return found | ({"file": lab.file.path} if lab.file.handed_out else {})
 

@@ -12,7 +12,7 @@ from perceptutor.grader.python.comparing import Margin, complaint, mismatch
 from perceptutor.grader.python.results import CASES_FILE, compiled, run_case, unpacked
 from perceptutor.grader.python.values import Unusable, argument, as_source, plain
 
-NOT_JUDGED = "It ran, but many results are right here, and this cannot tell whether yours is one."
+NOT_JUDGED = "It ran, but this cannot tell whether its result is right."
 
 
 def try_example(names: Mapping[str, Any], task: dict[str, Any], example: dict[str, Any]) -> str:
@@ -42,6 +42,8 @@ def try_example(names: Mapping[str, Any], task: dict[str, Any], example: dict[st
 
 def fault_in(returned: Any, task: dict[str, Any], example: dict[str, Any]) -> str:
     if "cases" in task:
+        if not example["expected"]:
+            return "It returned nothing." if returned == "null" else NOT_JUDGED
         caps, counts = example.get("caps", {}), example.get("counts", ())
         margin = Margin(task["tolerance"], caps=caps, counts=counts)
         wrong = mismatch(unpacked(returned), unpacked(example["expected"]), margin)

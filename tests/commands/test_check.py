@@ -127,7 +127,7 @@ def test_our_judges_are_used_and_an_instructors_are_not(checked, monkeypatch):
     too_low = {"homework.py": "def above(x):\n    return x - 1\n"}
     ready, said = checked(page(Sheet("Theirs", [Item(problem)])) | too_low)
     assert ready
-    assert "cannot tell whether yours is one" in said
+    assert "cannot tell whether its result is right" in said
 
     monkeypatch.setattr(catalogue, "built_in", lambda: (problem.kind,))
     ready, said = checked(page(Sheet("Ours", [Item(replace(problem))])))

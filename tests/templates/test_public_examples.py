@@ -66,7 +66,7 @@ def test_lists_and_files_arrive_and_a_result_that_cannot_be_judged_is_not_passed
     source = solved_files(unusual())["homework.py"].replace("x + 1", "x - 1")
     said = run_pytest(tmp_path, unusual(), source)
     assert "1 passed, 1 skipped" in said
-    assert "many results are right" in said
+    assert "cannot tell" in said
 
 
 def test_a_handout_does_not_depend_on_the_key_the_graded_cases_or_the_solution():
