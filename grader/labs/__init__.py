@@ -1,6 +1,5 @@
 """Marks labs: exercises in an instructor's own project, by their cases or by the course's tests."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -23,6 +22,14 @@ def mark_labs(
     if code.unreadable:
         return dict.fromkeys(labs, Verdict(notes=[Note.for_all(code.unreadable)])), []
     prove(labs, sandbox)
+    verdicts, notes = _marked(sandbox, code, labs, may_lend)
+    verdicts = {p: _beside_rivals(code, lab, verdicts[p]) for p, lab in labs.items()}
+    return verdicts | _held_for_edits(sandbox, code, labs, verdicts, may_lend), notes
+
+
+def _marked(
+    sandbox: Sandbox, code: Code, labs: Labs, may_lend: bool
+) -> tuple[dict[Problem, Verdict], list[str]]:
     faults = {problem: proof_of(problem, lab).fault for problem, lab in labs.items()}
     tried = attempts(sandbox, code, {p: lab for p, lab in labs.items() if not faults[p]})
     verdicts = {}
@@ -32,23 +39,25 @@ def mark_labs(
         else:
             verdicts[problem] = _fair(sandbox, code, problem, lab, tried[problem])
     notes = [note for attempt in tried.values() for note in attempt.notes]
-    verdicts = with_second_runs(sandbox, code, labs, verdicts, may_lend)
-    verdicts = {p: _beside_rivals(code, lab, verdicts[p]) for p, lab in labs.items()}
-    return {problem: _beside_edits(code, verdicts[problem]) for problem in labs}, notes
+    return with_second_runs(sandbox, code, labs, verdicts, may_lend), notes
 
 
-def _beside_edits(code: Code, verdict: Verdict) -> Verdict:
+def _held_for_edits(
+    sandbox: Sandbox, code: Code, labs: Labs, verdicts: Mapping[Problem, Verdict], may_lend: bool
+) -> dict[Problem, Verdict]:
     """The code may be right, and fail only because we used the course's copy of a module."""
-    said = " ".join(note.text for note in verdict.notes)
-    missing = [
-        name for name in re.findall(r"(?:name|attribute) '(\w+)'", said) if name in code.added
-    ]
-    if verdict.credit == 1 or verdict.doubt or not missing:
-        return verdict
-    why = (
-        f"It needs {missing[0]}, which the student added to the course's {code.added[missing[0]]}."
-    )
-    return replace(verdict, doubt=Concern(Reason.LACKING, detail=why))
+    tests = {
+        p for lab in labs.values() for p in (lab.suite.files if lab.suite else [lab.cases_path])
+    }
+    edited = {path: text for path, text in code.edited.items() if path not in tests}
+    failed = {p: labs[p] for p in labs if verdicts[p].credit < 1 and not verdicts[p].doubt}
+    if not (edited and failed):
+        return {}
+    sources = tuple(one._replace(text=edited.get(one.path, one.text)) for one in code.sources)
+    theirs, _ = _marked(sandbox, replace(code, sources=sources), failed, may_lend)
+    doubt = Concern(Reason.EDITED_MODULE, names=tuple(edited))
+    better = (problem for problem in failed if theirs[problem].credit > verdicts[problem].credit)
+    return {problem: replace(verdicts[problem], doubt=doubt) for problem in better}
 
 
 def _beside_rivals(code: Code, lab: Lab, verdict: Verdict) -> Verdict:
@@ -70,7 +79,9 @@ def _beside_rivals(code: Code, lab: Lab, verdict: Verdict) -> Verdict:
 def _fair(sandbox: Sandbox, code: Code, problem: Problem, lab: Lab, attempt: Attempt) -> Verdict:
     verdict, starter = attempt.verdict, proof_of(problem, lab).starter
     assert starter
-    is_untouched = (lab.file.path, lab.exercise) not in code.worked_on
+    # Tests that are for no one exercise are also for the gaps that no other problem has.
+    pieces = {(lab.file.path, lab.exercise), *(() if lab.exercise else lab.project.unscored)}
+    is_untouched = not pieces & code.worked_on
     # It may pass a little more than the starter, for what it inherits from another file.
     is_blank_file = (lab.file.path, "") not in code.worked_on and verdict.credit < 1
     is_no_better = verdict.credit <= starter.verdict.credit

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from perceptutor.errors import BadInput
@@ -26,13 +27,27 @@ class Mark(NamedTuple):
 
 def attempts(sandbox: Sandbox, code: Code, labs: Mapping[Problem, Lab]) -> dict[Problem, Attempt]:
     asks = [Ask(problem, lab, lab.name, trials(problem, lab)) for problem, lab in labs.items()]
-    found = {}
-    for ask, ran in run_cases(sandbox, code, asks).items():
-        try:
-            found[ask.problem] = Attempt(_verdict(ask, ran), ran.notes, ran.unfair)
-        except BadInput as error:  # a judge failed
-            found[ask.problem] = in_doubt(str(error))
+    found = {ask.problem: _attempt(ask, ran) for ask, ran in run_cases(sandbox, code, asks).items()}
+    for problem, first in found.items():
+        if first.rebound and first.verdict.credit < 1:
+            again = rewound(sandbox, code, problem, labs[problem]).verdict
+            if again.credit > first.verdict.credit:
+                note = Note.for_all(f"{first.rebound} It was marked with the earlier value.")
+                found[problem] = replace(first, verdict=replace(again, notes=[*again.notes, note]))
     return found
+
+
+def rewound(sandbox: Sandbox, code: Code, problem: Problem, lab: Lab) -> Attempt:
+    """With each name as it was where the exercise is defined. No other may share that run."""
+    ask = Ask(problem, lab, lab.name, trials(problem, lab))
+    return _attempt(ask, run_cases(sandbox, code, [ask], rewind=True)[ask])
+
+
+def _attempt(ask: Ask, ran: Ran) -> Attempt:
+    try:
+        return Attempt(_verdict(ask, ran), ran.notes, ran.unfair, ran.rebound)
+    except BadInput as error:  # a judge failed
+        return in_doubt(str(error))
 
 
 def _verdict(ask: Ask, ran: Ran) -> Verdict:

@@ -81,12 +81,23 @@ def _prove(sandbox: Sandbox, labs: Labs) -> dict[Problem, Proof]:
     for problem, filled in attempts(sandbox, authors_code(project, "filled"), with_cases).items():
         if filled.verdict.credit < 1:
             faults[problem] = _fails_itself(labs[problem], filled)
+        elif filled.rebound and _has_two_keys(sandbox, problem, labs[problem]):
+            why = f"{filled.rebound} So it has one result in its place, and another at the end."
+            faults[problem] = f"{why} Give the later value a name of its own."
     starters = attempts(sandbox, authors_code(project, "starter"), sound(), tests)
     for problem, starter in starters.items():
         if starter.verdict.credit == 1:
             why = f"the starter of {labs[problem].name} earns everything."
             faults[problem] = f"{why} Add a case or a test that needs what is in its gaps."
     return {p: Proof(faults.get(p, ""), tests.get(p, ()), starters.get(p)) for p in labs}
+
+
+def _has_two_keys(sandbox: Sandbox, problem: Problem, lab: Lab) -> bool:
+    """A script is run whole before anything is called, but a notebook's cell is tried at once."""
+    if not lab.file.path.endswith(".ipynb"):
+        return False
+    case = by_cases.rewound(sandbox, authors_code(lab.project, "filled"), problem, lab).verdict.case
+    return bool(case and case.returned)
 
 
 def _fails_itself(lab: Lab, filled: Attempt) -> str:

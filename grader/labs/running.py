@@ -28,6 +28,7 @@ class Ran(NamedTuple):
     outcomes: Sequence[Outcome]
     notes: Sequence[str]  # on lines outside the exercises
     unfair: str
+    rebound: str  # which later line changes a name that the exercise uses
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Attempt:
     verdict: Verdict
     notes: Sequence[str] = ()
     unfair: str = ""  # why ordinary Python might have done better
+    rebound: str = ""
 
 
 def in_doubt(why: str, reason: Reason = Reason.FAULT) -> Attempt:
@@ -58,7 +60,7 @@ def home_of(code: Code, lab: Lab) -> str:
 
 
 def run_cases(
-    sandbox: Sandbox, code: Code, asks: Sequence[Ask], is_key: bool = False
+    sandbox: Sandbox, code: Code, asks: Sequence[Ask], is_key: bool = False, rewind: bool = False
 ) -> dict[Ask, Ran]:
     """Exercises that are alike in their files and their limits share one child."""
     batches = defaultdict(list)
@@ -77,9 +79,10 @@ def run_cases(
             tolerance = float(problem["tolerance"])
             calls[function] = [[case, seed, [*lab.cases[case]], tolerance] for case, seed in trials]
         cases = Cases("cases", lab.project.data, seconds, home_of(code, lab), [path], homes, is_key)
-        run = sandbox.run(code, calls, forbid=dict.fromkeys(calls, forbid), cases=cases)
+        run = sandbox.run(
+            code, calls, forbid=dict.fromkeys(calls, forbid), rewind=rewind, cases=cases
+        )
         for ask in batch:
-            found[ask] = Ran(
-                run.outcomes[ask.function], run.notes, run.unfair.get(ask.function, "")
-            )
+            causes = (cause.get(ask.function, "") for cause in (run.unfair, run.rebound))
+            found[ask] = Ran(run.outcomes[ask.function], run.notes, *causes)
     return found

@@ -17,6 +17,7 @@ from .explain import Fault, fault_of, lack, missing_fault, syntax_fault
 from .forbidding import Ban
 from .importing import Imports, module_name, open_project, real_import_module
 from .journal import Journal
+from .paths import forgive_paths
 from .stand_ins import reseed
 from .starters import has_work, without_starters
 from .statements import Source, Statement, demonstrations, is_idle, needs, split
@@ -70,6 +71,8 @@ class Loader:
                 with contextlib.suppress(OSError):
                     save(path, text.encode())
             open_project(self.home, self.paths, self.job["main"], self._imported)
+        if self.job["cases"]:
+            forgive_paths(self.home)
         ban = Ban(self.job["forbidden"], self._is_own_line)
         Imports(self.journal, ban, self.home, self.paths).install()
 
@@ -265,10 +268,15 @@ class Loader:
     def _swap(self, name: str, path: str, namespace: dict[str, Any]) -> None:
         """Puts another version of an exercise in its place, with whatever else that lacks."""
         present = set(namespace).union(*(s.binds for s in self.statements[path]))
+        theirs = namespace.get(name)
         for statement in split(0, self.job["swaps"][path][name], "swapped"):
             if statement.code and (name in statement.binds or not statement.binds & present):
                 with contextlib.suppress(Exception):
                     exec(statement.code, namespace)
+        # The student's other classes may call a method that they added to this one.
+        if isinstance(theirs, type) and isinstance(ours := namespace.get(name), type):
+            for attribute in (one for one in vars(theirs) if not hasattr(ours, one)):
+                setattr(ours, attribute, vars(theirs)[attribute])
 
     def _execute(
         self, statement: Statement, namespace: dict[str, Any], matters: bool

@@ -107,6 +107,8 @@ class Session:
 
     def pytest_exception_interact(self, call: Any, report: Any) -> None:
         error = call.excinfo.value
+        if report.when == "teardown":  # the test has passed, and a fixture may expect all to run
+            return
         if report.when != "collect":
             self.faults.append(_fault(self.loader, error))
         else:  # pytest wraps what went wrong in an error of its own
@@ -116,7 +118,7 @@ class Session:
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         self.is_skipped |= report.skipped
-        if report.failed:
+        if report.failed and report.when != "teardown":
             self.faults.append(Fault("", str(report.longrepr)[-300:]))
 
     def pytest_runtestloop(self, session: Any) -> bool:

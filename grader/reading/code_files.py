@@ -42,8 +42,7 @@ class Code:
     rivals: Mapping[Exercise, str] = field(default_factory=dict)  # a file with another version
     strays: Mapping[Exercise, str] = field(default_factory=dict)  # its file, if for another week
     absent: tuple[str, ...] = ()  # the files with gaps that were not handed in
-    # Names that the student added to their copy of a course's module, each with that module's path.
-    added: Mapping[str, str] = field(default_factory=dict)
+    edited: Mapping[str, str] = field(default_factory=dict)  # their text of a course's module
     given_lines: frozenset[str] = frozenset()  # those of the starters
     # By path: the source that takes an exercise's place, and the names that tests may import.
     swaps: Mapping[str, dict[str, str]] = field(default_factory=dict)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from pathlib import PurePosixPath
 
+from perceptutor.grader.python.paths import COPY
 from perceptutor.grader.python.statements import Source
 from perceptutor.grader.reading.code_files import (
     Code,
@@ -56,12 +57,17 @@ def find_project(
     given_names = {PurePosixPath(name).name for name in [*project.given, *project.handed_in]}
     copies = [name for name in files if PurePosixPath(name).name in given_names]
     homes = layout.homes(found)
+    edited = {
+        path: readable[name][0].text
+        for path, name in layout.others().items()
+        if path in project.modules and work.lines[name] != lines_in(project.modules[path])
+    }
     return Code(
         chosen[0],
         (
             *notes,
-            *_on_absent(project, absent),
-            *_on_edits(layout, data, work),
+            *_on_absent(project, absent, files),
+            *_on_edits(project, edited, data),
             *unreadable.values(),
         ),
         layout.sources(),
@@ -72,7 +78,7 @@ def find_project(
         rivals={one: other for one, name in found.items() if (other := work.rival(one, name))},
         strays=_strays(work, stands, found),
         absent=absent,
-        added=work.added,
+        edited=edited,
         given_lines=given_lines(project),
         swaps=_swaps(project, homes),
     )
@@ -117,17 +123,20 @@ class Layout:
                 homes[file.path, exercise] = usual if name in ("", stand) else self.path_of(name)
         return homes
 
-    def sources(self) -> tuple[Source, ...]:
-        graded = {self.path_of(name): name for name in self.chosen} | self.replaced
-        others = {
+    def others(self) -> dict[str, str]:
+        """Each file's name, by any path at which it could lie."""
+        beside = {
             new + name.removeprefix(old): name
             for old, new in self.beside
             for name in self.readable
             if name.startswith(old)
         }
-        others |= moved_from(self.root, self.readable)
+        return beside | moved_from(self.root, self.readable)
+
+    def sources(self) -> tuple[Source, ...]:
+        graded = {self.path_of(name): name for name in self.chosen} | self.replaced
         taken = {*self.reserved, *graded}
-        places = graded | {path: name for path, name in others.items() if path not in taken}
+        places = graded | {path: name for path, name in self.others().items() if path not in taken}
         lacking = [f for f in self.project.files.values() if f.handed_out and f not in self.stands]
         return (
             *(self._from_the_root(one, places) for one in laid_out(places, self.readable, graded)),
@@ -171,28 +180,24 @@ def _strays(
     return strays
 
 
-def _on_absent(project: Project, absent: Sequence[str]) -> Iterator[str]:
+def _on_absent(project: Project, absent: Sequence[str], files: Collection[str]) -> Iterator[str]:
+    names = {COPY.sub("", PurePosixPath(name).name.lower()) for name in files}
+    if made := [one for one in project.handed_in if PurePosixPath(one).name.lower() not in names]:
+        yield f"We did not find {some(made)} among your files."
     if due := [path for path in absent if project.files[path].is_in_use]:
         yield f"We did not find {some(due)} among your files, so the starter stood in."
 
 
-def _on_edits(layout: Layout, data: Mapping[str, bytes], work: Work) -> Iterator[str]:
-    project, scripts = layout.project, moved_from(layout.root, layout.readable)
-    edited = [
-        path
-        for path in _among(scripts, project.modules)
-        if work.lines[scripts[path]] != lines_in(project.modules[path])
-    ]
-    for path in _among(data, project.data):
+def _on_edits(
+    project: Project, modules: Collection[str], data: Mapping[str, bytes]
+) -> Iterator[str]:
+    edited = list(modules)
+    for path in (path for path in data if path in project.data):
         ours = project.data[path]
         is_same = ours.is_file() and ours.read_bytes().split() == data[path].split()
         if not is_same:
             edited.append(path)
     yield from (f"The course's own {path} was used, and not yours." for path in edited[:5])
-
-
-def _among(paths: Iterable[str], known: Collection[str]) -> list[str]:
-    return [path for path in paths if path in known]
 
 
 def sources_of(path: str, cells: Iterable[Cell], is_own: bool = True) -> list[Source]:

@@ -35,11 +35,8 @@ class Work:
             for name, text in texts.items()
         }
         self.written = {name: dict(bodies) for name, bodies in self.bodies.items()}
-        self.added: dict[str, str] = {}
-        for name, text in texts.items():  # an edit to the course's own function is no work on ours
+        for name in texts:  # an edit to the course's own function is no work on ours
             for path in filter(lambda path: _is_at(name, path), project.modules):
-                new = {*NAMED.findall(text)} - {*NAMED.findall(project.modules[path])}
-                self.added |= dict.fromkeys(new, path)
                 for defined, _ in definitions([project.modules[path]]):
                     self.written[name].pop(defined, "")
         self.made_from = {name: self._starters_of(name) for name in texts}

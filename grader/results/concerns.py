@@ -15,6 +15,7 @@ class Reason(StrEnum):
     LACKING = "lacking"
     TWO_VERSIONS = "two-versions"
     STRAY_FILE = "stray-file"
+    EDITED_MODULE = "edited-module"
     UNKNOWN_SHEET = "unknown-sheet"
     UNCODED = "uncoded"
     OTHER_SHEET = "other-sheet"
@@ -96,6 +97,9 @@ SENTENCES = {
     Reason.STRAY_FILE: (
         "For problem {pieces} we could only look in {names}, which may be for another homework."
     ),
+    Reason.EDITED_MODULE: (
+        "{Problems} would earn more with the student's own edits to the course's {names}."
+    ),
     Reason.UNKNOWN_SHEET: "The work carries no known sheet code.",
     Reason.UNCODED: (
         "The answers carry no sheet code, and this student has had more than one sheet; the newest "
@@ -167,6 +171,7 @@ REMEDIES = {
     ),
     Reason.TWO_VERSIONS: f"Remove one version, and grade that work again. Or: {GIVE_SCORES}",
     Reason.STRAY_FILE: GIVE_SCORES,
+    Reason.EDITED_MODULE: GIVE_SCORES,
     Reason.UNKNOWN_SHEET: NAME_THE_SHEET,
     Reason.UNCODED: NAME_THE_SHEET,
     Reason.OTHER_SHEET: NAME_THE_SHEET,

@@ -68,6 +68,7 @@ TOLD = {
     Reason.LACKING: LACKING,
     Reason.TWO_VERSIONS: "Your files hold two versions of some code. Hand in one of them.",
     Reason.STRAY_FILE: "Your work is not in the files that you were given. Hand those in, filled.",
+    Reason.EDITED_MODULE: "Your code needs your edits to a given file. Move them to your own.",
     Reason.UNKNOWN_SHEET: OTHER_SHEET,
     Reason.UNCODED: OTHER_SHEET,
     Reason.OTHER_SHEET: OTHER_SHEET,

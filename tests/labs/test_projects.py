@@ -83,7 +83,10 @@ def test_work_is_found_wherever_it_lies(tmp_path, runner):
         "syntax": {"layers.py": LAYERS.replace("x @ self.w", "x @@ self.w")},
         "endless": {"layers.py": LAYERS.replace("return x @ self.w", "raise MemoryError")},
         "unattempted": {"layers.py": NO_LINEAR, "README.md": "Hello", "plot.png": "?"},
-        "added": {"layers.py": HELPED.replace(".mine", ".base"), "mlp/base.py": TIMES},
+        "added": {
+            "layers.py": HELPED.replace(".mine", ".base"),
+            "mlp/base.py": FILES["mlp/base.py"] + TIMES,
+        },
         "two-versions": {"hw0/layers.py": BAD_LINEAR, "hw1/layers.py": LAYERS},
     }
     course, found = graded(tmp_path, BOTH, FILES, right | faulty, "--runner", runner)

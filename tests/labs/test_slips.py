@@ -172,3 +172,66 @@ def test_a_notebook_that_only_comes_along_is_the_courses(tmp_path):
 
     course.write("handouts/b/lab.ipynb", cells(BASE, HALF, TWICE)["lab.ipynb"])
     assert run("check", course.folder / "handouts/b").stdout.count("passes all") == 2
+
+
+def test_a_later_cell_may_use_a_name_again(tmp_path):
+    first = "data = [1, 2]\ndef one():\n    return sum(data)  # SOLUTION"
+    second = "more = [5, 6]\ndef two():\n    return sum(more)  # SOLUTION"
+    again = second.replace("more", "data")
+    files = {"c.py": "def a(one): return one()\ndef b(two): return two()"}
+    settings = "".join(
+        problem(function=name, solution="lab.ipynb", cases="c.py") for name in ("one", "two")
+    )
+    work = {"ann": cells(first, again)}
+    course, found = graded(tmp_path, settings, files | cells(first, second), work)
+    assert found == {"ann": [10, 10]} and "changes data" in course.feedback("ann")
+    assert "as in the starter" in run("check", course.folder / "handouts/ann", status=1).stdout
+
+    course.write("lab.ipynb", cells(first, again)["lab.ipynb"])
+    assert "a name of its own" in course.run("preview", status=2).stderr
+
+
+def test_a_data_file_is_found_by_its_name(tmp_path):
+    code = "def f():\n    return eval(open('data/x.csv').read() + open('k.txt').read())  # SOLUTION"
+    files = {"lab.py": code, "data/x.csv": "3", "k.txt": "2", "c.py": "def a(f): return f()"}
+    settings = problem(
+        function="f", solution="lab.py", cases="c.py", data=["data"], hand_in=["k.txt"]
+    )
+    work = {
+        "windows": {"lab.py": code.replace("'data/", r"r'C:\Users\Ann\\"), "k.txt": "2"},
+        "colab": {"lab.py": code.replace("data/", "/content/drive/"), "k (1).txt": "2"},
+        "other": {"lab.py": code.replace("x.csv", "test.csv"), "k.txt": "2"},
+        "forgot": {"lab.py": code},
+    }
+    course, found = graded(tmp_path, settings, files, work)
+    assert found == {"windows": [10], "colab": [10], "other": [None], "forgot": [None]}
+    assert "did not find k.txt" in course.feedback("forgot")
+
+
+def test_one_suite_marks_every_file_that_has_gaps(tmp_path):
+    teardown = (
+        "import pytest\n@pytest.fixture(autouse=True, scope='session')\ndef f(): yield; 1 / 0"
+    )
+    settings = problem(solution="net.py", tests="test_all.py", data=[*LAYERS.keys() - {"net.py"}])
+    work = {"ann": {name: LAYERS[name] for name in ("base.py", "half.py", "loss.py")}}
+    files = LAYERS | {"conftest.py": teardown}
+    assert graded(tmp_path, settings, files, work)[1] == {"ann": [7.5]}
+
+
+def test_what_a_student_added_elsewhere_is_no_fault(tmp_path):
+    ours = f"import tools\n{BASE}{HALF}{TWICE}"
+    files = {"lab.py": ours, "tools.py": "def two(): return 2", "cases.py": CASES}
+    method = WRONG + "    def again(self, x):\n        return self(self(x))\n"
+    work = {
+        "method": {"lab.py": BASE + method + "def twice(x):\n    return Half().again(x)\n"},
+        "argument": {
+            "lab.py": ours.replace("x / 2", "x / tools.two(1)"),
+            "tools.py": "def two(k): return 2 * k",
+        },
+        "no-help": {
+            "lab.py": ours.replace("x / 2", "x / 3"),
+            "tools.py": "def two(): return 1 + 1",
+        },
+    }
+    found = graded(tmp_path, both("lab.py", data=["tools.py"]), files, work)[1]
+    assert found == {"method": [0, 10], "argument": [None, 10], "no-help": [0, 10]}
