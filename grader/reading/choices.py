@@ -100,6 +100,7 @@ def _bare(words: str) -> str:
 
 def _loose(words: str) -> str:
     bare = re.sub(r"(?<=[a-z]{2})[-,'](?=[a-z]{2})|_", "", _bare(words).lower())
+    bare = bare.replace("&", "and")
     return _SYNONYMS.get(bare, (bare,))[0] if len(bare) > 1 else bare
 
 

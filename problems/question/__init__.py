@@ -25,7 +25,12 @@ from perceptutor.problems.question.following import (
     with_losses_named,
 )
 from perceptutor.problems.question.made_mistakes import may_steer, told_apart
-from perceptutor.problems.question.texts import CLOSING_CHOICE, formulas_in
+from perceptutor.problems.question.texts import (
+    CLOSING_CHOICE,
+    POINTS_TO_A_CHOICE,
+    formulas_in,
+    own_letter,
+)
 from perceptutor.solutions.exact import Number, Value, each, entries, exact, shape
 from perceptutor.solutions.formulas import Scope, Unworkable, names_in
 from perceptutor.solutions.formulas.arithmetic import integer, number, truth
@@ -208,8 +213,16 @@ def _shuffled(part: Part, rng: Random) -> list[int]:
         order = rng.sample(listed, len(listed))
     if not part.choices:
         return order
-    last = [n for n in listed if CLOSING_CHOICE.match(part.options[n - 1].text)]
-    return [n for n in order if n not in last] + last
+    texts = dict(zip(listed, (choice.text for choice in part.options), strict=True))
+    if any(map(POINTS_TO_A_CHOICE.search, texts.values())):
+        return listed
+    last = [n for n in listed if CLOSING_CHOICE.match(texts[n])]
+    order = [n for n in order if n not in last]
+    # The choice "c" stands at (c), so that c means the same as a letter and as words.
+    for place, letter in enumerate(LETTERS[: len(order)]):
+        for n in (n for n in listed if own_letter(texts[n]) == letter):
+            order[order.index(n)], order[place] = order[place], n
+    return order + last
 
 
 def shown_order(problem: Problem, part: Part) -> list[int]:

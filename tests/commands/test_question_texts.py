@@ -148,6 +148,31 @@ def test_none_of_the_above_stays_last():
     assert len(orders) > 2 and {order[-1] for order in orders} == {4}
 
 
+def orders_of(*choices):
+    part = {"choices": [*choices], "answer": 1}
+    problems = [question({"which": part}, seed) for seed in range(12)]
+    return {tuple(shown_order(one, one.kind.question.parts[0])) for one in problems}
+
+
+@pytest.mark.parametrize(
+    "choice",
+    ["A and B", r"Both A \& C", "Both (a) and (c).", "a, b, and c", "Only (b)", "Neither a) nor b)",
+     "Same as option B", "A and C are correct", "C: the mean", "B and C only"],
+)  # fmt: skip
+def test_choices_that_speak_of_letters_keep_their_order(choice):
+    assert orders_of("one", "two", "three", choice) == {(1, 2, 3, 4)}
+
+
+@pytest.mark.parametrize("choice", ["A unit and a bias", "$f(a) + b$", "a + b", "A sum or a mean"])
+def test_other_choices_with_letters_are_shuffled(choice):
+    assert len(orders_of("one", "two", "three", choice)) > 2
+
+
+def test_a_choice_that_is_a_letter_stands_at_that_letter():
+    orders = orders_of("$c$", "a + c", "b + c", "a", "0")
+    assert len(orders) > 2 and {(order[0], order[2]) for order in orders} == {(4, 1)}
+
+
 def test_numbers_are_drawn_for_which_the_text_has_a_value():
     table = {"draw": {"g": "pick(0, 0, 2)"}, "text": "{{1/g}}"}
     assert {question({"y": "g"}, seed, **table)["g"] for seed in range(12)} == {2}
