@@ -54,6 +54,8 @@ SPECIAL = re.compile(
     re.MULTILINE,
 )
 IS_LATEX = re.compile(r"\\(text(bf|it|tt)|emph|item|noindent|(sub)*section|begin\{tabular)")
+# Braces that can only be LaTeX's.
+GROUP = r"\{(\s*\\[A-Za-z]|[][]?\}|[^{}$\n]*\\(emph|text[a-z]*)\{)"
 BLANK = '#"________";'  # to fill in
 WRAPPED = {"strong": "strong", "em": "emph", "s": "strike"}
 
@@ -205,7 +207,7 @@ class Reader:
 
     def _group(self, text: str, start: int) -> tuple[str | None, int]:
         """In Markdown a brace is a brace, as in {0, 1}."""
-        if not (self.depth or re.match(r"\{(\s*\\[A-Za-z]|\})", text[start : start + 9])):
+        if not (self.depth or re.match(GROUP, text[start : start + 200])):
             return None, start + 1
         latex, end = argument(text, start)
         if re.fullmatch(r"[-\w ]+(,[-\w ]+)+", latex):

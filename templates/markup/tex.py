@@ -380,6 +380,8 @@ class _Reader:
         if not self.take():
             raise self.refuse(r"a \left has no \right. Add one.")
         right = self.delimiter()
+        if latex.startswith("{") and source.argument(latex, 0)[1] == len(latex):
+            latex = latex[1:-1].strip()  # MathType puts braces round everything
         lone = re.match(r"\\begin *\{(array|matrix)\}", latex)
         if lone and source.environment(latex, lone.end(), lone[1])[1] == len(latex):
             return _Reader(latex[lone.end() :], self.depth).environment(lone[1], (left, right))
@@ -403,10 +405,16 @@ class _Reader:
         lines = source.split(body, source.ROW_END)
         across = [i for i, line in enumerate(lines) if r"\hline" in line]
         rows = _rows(body.replace(r"\hline", ""), self.depth)
+        columns = re.sub(
+            r"\*\{(\d\d?)\}\{([^{}]*)\}", lambda found: int(found[1]) * found[2], columns
+        )
         letters = re.sub(r"\{[^{}]*\}|[^lcrp|]", "", columns)
         down = [len(letters[: bar.start()].replace("|", "")) for bar in re.finditer(r"\|", letters)]
         side = {"l": "left", "c": "center"}.get(letters.strip("|")[:1], "right")
-        return _table(rows, *(brackets or known.MATRICES[name.rstrip("*")]), side, across, down)
+        left, right = brackets or known.MATRICES[name.rstrip("*")]
+        if name == "array" and not (left or down):  # its columns may be whole formulas
+            rows = [[f"{cell} thick thick" for cell in row[:-1]] + row[-1:] for row in rows]
+        return _table(rows, left, right, side, across, down)
 
 
 def _phrase(words: str) -> str:

@@ -70,7 +70,8 @@ def answer(text: str, has_matrices: bool = False) -> Markup | None:
         return None
     if re.search(rf"(?:\^|\*\*) ?-?(?:1/|\d*[3579]/2|[{LETTER}][\w^]*/)", text):  # as in x^-1/2
         return None
-    html = formula(text)
+    # In X^TX only the T is raised.
+    html = formula(re.sub(rf"\^T(?=[{LETTER}])", "ᵀ", text) if has_matrices else text)
     if html and has_matrices and "*" in text:  # which is not always what a dot stands for
         return Markup(str(html).replace("·</mo>", "∗</mo>"))
     return html

@@ -320,3 +320,9 @@ def test_what_pandoc_writes_is_read():
         "\\bottomrule\n\\end{longtable}\n\\begin{center}\\rule{0.5\\linewidth}{0.5pt}\\end{center}"
     )
     assert re.sub(r"<[^>]*>|\s", "", page(table)) == "Datapt78"
+
+
+def test_braces_that_only_group_are_not_printed():
+    assert signs(page(r"{[\emph{Hint:} use $x$.]} {[}1{]}")) == "[Hint:usex.][1]"
+    cases = r"$\left\{ {\begin{array}{*{20}{c}}{4}&{1/2 < x}\end{array}} \right.$"
+    assert "cases(" in typst(cases)

@@ -196,3 +196,7 @@ def test_a_sentence_keeps_its_words(text, formulas):
     html = sentence(text)
     assert [one.replace("&gt;", ">") for one in re.findall('data-text="(.*?)"', html)] == formulas
     assert plain_text(html).strip() == text
+
+
+def test_a_transpose_raises_nothing_but_its_t():
+    assert "TX" not in answer("X^TX", has_matrices=True).partition("<math")[2]
