@@ -23,6 +23,7 @@ from perceptutor.solutions.formulas.rewriting import (
     mapped,
     multiplied,
     names,
+    operands,
     parameters,
     spelt_out,
     substituted,
@@ -134,10 +135,26 @@ def _plain(node: ast.expr, scope: Scope) -> ast.expr:
             return _plain(substituted(body, dict(zip(own, arguments, strict=True))), scope)
         case ast.Call(ast.Name("diff")):
             return chain_of(node, scope).written_out()
-        case ast.Call(ast.Name("cross_entropy"), [p, t]) if (z := _scores(p, scope)) is not None:
-            return filled("cross_entropy(softmax(a), b)", _plain(z, scope), t)
+    if (both := _as_cross_entropy(node)) and (z := _scores(both[0], scope)) is not None:
+        return filled("cross_entropy(softmax(a), b)", _plain(z, scope), both[1])
     node = spelt_out(node, scope)
     return mapped(node, lambda operand: _plain(operand, scope))
+
+
+def _as_cross_entropy(node: ast.expr) -> tuple[ast.expr, ast.expr] | None:
+    """The probabilities and the target, whether the loss is called by name or written out."""
+    match node:
+        case ast.Call(ast.Name("cross_entropy"), [p, t]):
+            return p, t
+        case ast.UnaryOp(ast.USub(), ast.Call(ast.Name("log" | "ln"), [ast.Subscript(p, t)])):
+            return p, t
+        case ast.UnaryOp(
+            ast.USub(),
+            ast.Call(ast.Name("sum"), [ast.BinOp(t, ast.Mult(), logs)], [])
+            | ast.Call(ast.Name("dot"), [t, logs]),
+        ) if called(logs) in ("log", "ln"):
+            return operands(logs)[0], t
+    return None
 
 
 def _scores(p: ast.expr, scope: Scope) -> ast.expr | None:
@@ -163,9 +180,16 @@ class _Back:
         spend(20)
         if isinstance(node, ast.Name) and node.id == self.name:
             yield self._spread(gradient, node)
+        elif gradient is not ONE and self._has_paths_to_gather(node):
+            yield tidied(filled("a*b", gradient, _added([*self.of(node, ONE)])))
         elif self.name in names(node):
             for operand, passed in self._passed(node, gradient):
                 yield from self.of(operand, tidied(passed))
+
+    def _has_paths_to_gather(self, node: ast.expr) -> bool:
+        """The slope of sin(x² + 3x) is cos(x² + 3x)(2x + 3), and not a sum of two cosines."""
+        paths = [term for _, term in terms(node) if self.name in names(term)]
+        return len(paths) > 1 and not self._shape(node) and not self._shape(ast.Name(self.name))
 
     def _passed(self, node: ast.expr, up: ast.expr) -> Iterator[tuple[ast.expr, ast.expr]]:
         """Each operand, with its gradient. A single number may stand for that in every entry."""

@@ -199,3 +199,19 @@ def test_a_later_gradient_goes_on_from_an_earlier_one():
     problem = question({"da": "diff(L, a)", "dc": "diff(L, c)"}, draw=NUMBERS, let=let)
     assert said(problem).count("2(y−2)") == 1
     assert_says(problem, "from what is found above")
+
+
+def test_a_solution_shows_the_test_that_picks_a_branch():
+    problem = question({"w": "x + t if dot(x, t[:2]) <= 0 else x"}, draw=NUMBERS)
+    assert_says(problem, "(2)(0) + (−1)(1)", "≤ 0 is true")
+
+
+@pytest.mark.parametrize("loss", ["-sum(t*log(p))", "-dot(t, log(p))", "-log(p[1])"])
+def test_softmax_and_its_loss_are_one_step_however_that_is_written(loss):
+    let = {"z": "W @ x/4", "p": "softmax(z)", "L": loss}
+    assert_says(question({"g": "diff(L, z)"}, draw=NUMBERS, let=let), "softmax(z)", "−[0;1]")
+
+
+def test_an_inner_derivative_is_one_factor():
+    part = {"answer": "diff(sin(u^2 + 3*u), u)", "variables": ["u"]}
+    assert_says(question({"g": part}), "cos(u² + 3u)(2u + 3)")

@@ -27,7 +27,7 @@ from perceptutor.solutions.formulas.rewriting import (
 )
 from perceptutor.templates.documents.maths import Typst
 from perceptutor.templates.documents.worked.page import WIDEST, Page, Step
-from perceptutor.templates.documents.worked.printing import Printer
+from perceptutor.templates.documents.worked.printing import CONDITION, Printer
 from perceptutor.templates.documents.worked.products import MOST_TERMS, first_window, product
 
 MOST_STEPS = 8  # of one equation
@@ -63,7 +63,10 @@ def _with_numbers(page: Page, node: ast.expr, scope: Scope) -> ast.expr:
                 _table_of_steps(page, function, scope.value(start), scope.value(over))
             return page.number(settled(scope.value(node)))
         case ast.IfExp(test, yes, no):
-            return _with_numbers(page, yes if truth(scope.value(test)) else no, scope)
+            holds = truth(scope.value(test))
+            with suppress(*FAILURES):
+                _show_test(page, test, scope, holds)
+            return _with_numbers(page, yes if holds else no, scope)
         case ast.ListComp() | ast.GeneratorExp():
             return _unrolled(page, node, scope)
         case ast.Subscript(whole) | ast.Attribute(whole):
@@ -79,6 +82,14 @@ def _with_numbers(page: Page, node: ast.expr, scope: Scope) -> ast.expr:
         ):  # fmt: skip
             return page.number(settled(scope.value(node)))
     return mapped(node, lambda operand: _with_numbers(page, operand, scope))
+
+
+def _show_test(page: Page, test: ast.expr, scope: Scope, holds: bool) -> None:
+    """The side of a comparison that needs working out, and so which branch is taken."""
+    if isinstance(test, ast.Compare) and not _is_plain(test.left) and len(page.steps) < MOST_ROWS:
+        condition = page.printer(scope).text(test, CONDITION)
+        work_out(page, [test.left], test.left, scope, settled(scope.value(test.left)))
+        page.steps.append(Step(Typst(f"So ${condition}$ is {'true' if holds else 'false'}.")))
 
 
 def _unrolled(page: Page, loop: ast.ListComp | ast.GeneratorExp, scope: Scope) -> ast.expr:

@@ -182,6 +182,8 @@ class Printer:
                 return str(place + 1)
             case ast.BinOp(place, ast.Sub(), ast.Constant(1)):
                 return self.text(place)
+            case ast.Slice(None | ast.Constant(int()) as first, ast.Constant(int(last)), None):
+                return f'"{self._place(first or ast.Constant(0))}:{last}"'
         raise TooInvolved
 
     def _operation(self, left: ast.expr, sign: ast.operator, right: ast.expr) -> Printed:
