@@ -3,6 +3,7 @@
 import errno
 import os
 import tempfile
+from contextlib import suppress
 from functools import cache
 
 # By name, so that libseccomp finds the numbers for this processor.
@@ -30,6 +31,9 @@ def seccomp_program() -> bytes:
     except (ImportError, RuntimeError, OSError):
         return b""
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+    # Each child's kernel tries the filter on every call's number, which a tree makes quick.
+    with suppress(OSError):  # before libseccomp 2.5
+        rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, 2)
 
     def add(name: str, *conditions: object, action: int = seccomp.ALLOW) -> None:
         if (number := seccomp.resolve_syscall(seccomp.Arch.NATIVE, name)) >= 0:
