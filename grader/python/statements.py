@@ -8,17 +8,18 @@ import dis
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from types import CodeType
 from typing import NamedTuple
 
-UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+from .mending import UNPARSABLE, mend_methods
+
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 
 IN_CONSTANTS = ("np", "math", "pi", "int", "float", "torch", "device", "cuda", "is_available")
 
-MENDED = "(*_, **__): raise SyntaxError"
 TIMED = r"(?m)^([ \t]*)%time +"
 MAGIC = r"(?m)^([ \t]*)(?:(?:\w+ *= *)?(?:!(?!=)|%%?[A-Za-z]{2})|pip3? install |[\w.]+\?+$|\?+\w).*"
 STARTS_STATEMENT = r"(?!(else|elif|except|finally)\b)[^\s#)\]}]"
@@ -140,7 +141,19 @@ def split(source: int, text: str, owner: str = "student") -> Iterator[Statement]
                     single.names = [name]
                     yield _compiled(source, single, filename)
             case _:
-                yield _compiled(source, part, filename)
+                statement = _compiled(source, part, filename)
+                if statement.error and isinstance(part, ast.ClassDef):  # such as a stray return
+                    statement = _compiled(source, _mended(part, text), filename)
+                yield statement
+
+
+def _mended(node: ast.ClassDef, text: str) -> ast.ClassDef:
+    lines, block = text.split("\n"), range(node.lineno - 1, node.end_lineno or 0)
+    with suppress(*UNPARSABLE):
+        if mend_methods(lines, block):
+            mended = ast.parse("\n" * block.start + "\n".join(lines[block.start : block.stop]))
+            node.body = mended.body[0].body  # type: ignore[attr-defined]
+    return node
 
 
 def _compiled(source: int, node: ast.stmt, filename: str) -> Statement:
@@ -171,7 +184,7 @@ def _salvage(source: int, lines: list[str]) -> Iterator[ast.stmt | Statement]:
                 del ends[len(ends) - count + 1 :]
             break
         if errors:
-            if _mend_method(lines, range(start, ends[-1]), errors[0]):
+            if mend_methods(lines, range(start, ends[-1])):
                 continue
             line = (getattr(errors[0], "lineno", None) or 0) - 1
             if start < line < ends[-1] and lines[line].lstrip().startswith("def "):
@@ -183,25 +196,6 @@ def _salvage(source: int, lines: list[str]) -> Iterator[ast.stmt | Statement]:
             is_stray = bool(re.match(r"[^:\n]*\n\s*[ \t]\w", block))
             yield Statement(source, start + 1, error=errors[0], name=name, is_stray=is_stray)
         start = ends.pop()
-
-
-def _mend_method(lines: list[str], block: range, error: BaseException) -> bool:
-    """Puts a method that raises the error in place of the one that has it, if it is in a class."""
-    line = (getattr(error, "lineno", None) or 0) - 1
-    heads = {n: head for n in block if (head := re.match(r"([ \t]+)def +(\w+)", lines[n]))}
-    if not (lines[block.start].startswith("class ") and heads and min(heads) <= line < block.stop):
-        return False
-    indent = heads[min(heads)][1]
-    first = max(n for n in heads if n <= line and heads[n][1] == indent)
-    starts = (
-        n for n in block if n > first and lines[n].startswith((f"{indent}def ", f"{indent}@"))
-    )
-    if line >= (end := next(starts, block.stop)) or MENDED in lines[first]:
-        return False
-    words = f"{getattr(error, 'msg', '')}"
-    lines[first:end] = [""] * (end - first)
-    lines[line] = f"{indent}def {heads[first][2]}{MENDED}({words!r})"
-    return True
 
 
 def _goes_on(error: BaseException, last: str, following: str) -> bool:

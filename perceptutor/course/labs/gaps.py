@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from perceptutor.course.labs.markers import PROMPT, SOLUTION, Region, asked_for, regions, unmarked
 from perceptutor.errors import BadInput
-from perceptutor.grader.python.statements import UNPARSABLE, without_magics
+from perceptutor.grader.python.mending import UNPARSABLE
+from perceptutor.grader.python.statements import without_magics
 from perceptutor.problems.lab import UNWRITTEN
 
 ASK = "# write your code here"
