@@ -19,6 +19,10 @@ from perceptutor.grader.verdict import Check, FailedCase, Verdict
 from perceptutor.problems.kind import Mistake, Note, Problem
 from perceptutor.problems.lab import Lab
 
+SETTING = re.compile(
+    r"(?m)^([ \t]*)[\w.]+\.(?:(?:manual_)?seed|set_default_\w+)\(.*\)[ \t]*(?:#.*)?$"
+)
+
 
 class Mark(NamedTuple):
     share: float
@@ -26,15 +30,43 @@ class Mark(NamedTuple):
 
 
 def attempts(sandbox: Sandbox, code: Code, labs: Mapping[Problem, Lab]) -> dict[Problem, Attempt]:
-    asks = [Ask(problem, lab, lab.name, trials(problem, lab)) for problem, lab in labs.items()]
-    found = {ask.problem: _attempt(ask, ran) for ask, ran in run_cases(sandbox, code, asks).items()}
-    for problem, first in found.items():
-        if first.rebound and first.verdict.credit < 1:
-            again = rewound(sandbox, code, problem, labs[problem]).verdict
-            if again.credit > first.verdict.credit:
-                note = Note.for_all(f"{first.rebound} It was marked with the earlier value.")
-                found[problem] = replace(first, verdict=replace(again, notes=[*again.notes, note]))
+    """What fails is tried again without any line that may have changed what it was given."""
+    found = _attempts(sandbox, code, labs)
+    failed = {problem: lab for problem, lab in labs.items() if found[problem].verdict.credit < 1}
+    if failed and (steady := _without_settings(code)):
+        why = "Your own seed or setting changed the case's numbers, so it was marked without that."
+        for problem, again in _attempts(sandbox, steady, failed).items():
+            found[problem] = _better(found[problem], again, why)
+    for problem, lab in failed.items():
+        if found[problem].rebound and found[problem].verdict.credit < 1:
+            why = f"{found[problem].rebound} It was marked with the earlier value."
+            found[problem] = _better(found[problem], rewound(sandbox, code, problem, lab), why)
     return found
+
+
+def _attempts(sandbox: Sandbox, code: Code, labs: Mapping[Problem, Lab]) -> dict[Problem, Attempt]:
+    asks = [Ask(problem, lab, lab.name, trials(problem, lab)) for problem, lab in labs.items()]
+    return {ask.problem: _attempt(ask, ran) for ask, ran in run_cases(sandbox, code, asks).items()}
+
+
+def _better(first: Attempt, again: Attempt, why: str) -> Attempt:
+    if again.verdict.credit <= first.verdict.credit:
+        return first
+    notes = [*again.verdict.notes, Note.for_all(why)]
+    return replace(first, verdict=replace(again.verdict, notes=notes))
+
+
+def _without_settings(code: Code) -> Code | None:
+    """None if the student has added no seed and no setting."""
+
+    def blanked(found: re.Match[str]) -> str:
+        return found[0] if found[0].strip() in code.given_lines else f"{found[1]}pass"
+
+    sources = tuple(
+        source._replace(text=SETTING.sub(blanked, source.text)) if source.is_own else source
+        for source in code.sources
+    )
+    return replace(code, sources=sources) if sources != code.sources else None
 
 
 def rewound(sandbox: Sandbox, code: Code, problem: Problem, lab: Lab) -> Attempt:
@@ -117,7 +149,7 @@ def _failed_case(lab: Lab, trial: Trial, outcome: Outcome) -> FailedCase:
 
 def _is_from_a_gap(lab: Lab, line: str) -> bool:
     """Whether it shows an attribute that only the solution's own lines name."""
-    if not (shown := re.match(r"# self\.(\w+) ", line)):
+    if not (shown := re.match(r"#.*? self\.(\w+) ", line)):
         return False
     named = re.compile(rf"\b{shown[1]}\b").search
     public = [*(cell.text for cell in lab.file.starter), *lab.project.modules.values()]

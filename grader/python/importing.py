@@ -5,7 +5,7 @@ import importlib
 import os
 import sys
 from collections.abc import Callable, Collection, Sequence
-from importlib.machinery import FileFinder, ModuleSpec, SourceFileLoader
+from importlib.machinery import FileFinder, ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import PurePosixPath
 from types import FrameType, ModuleType, SimpleNamespace
 from typing import Any
@@ -44,24 +44,24 @@ def open_project(home: str, paths: Collection[str], first: str, run: Callable[..
         found = (os.path.normpath(os.path.join(home, folder)) for folder in folders)
         return [place for place in dict.fromkeys(found) if place not in sys.path]
 
-    class Notebooks:
-        """Asked last, so that one called pandas.ipynb hides no library."""
+    class LastResort:
+        """Asked after Python's own ways, so that pandas.ipynb or tools/tools.py hides nothing."""
 
         @staticmethod
-        def find_spec(name: str, *_: object) -> ModuleSpec | None:
-            if f"{name}.ipynb" not in paths:
-                return None
-            return ModuleSpec(name, Loader(name, os.path.join(home, f"{name}.ipynb")))
+        def find_spec(name: str, package: object = None, *_: object) -> ModuleSpec | None:
+            if f"{name}.ipynb" in paths:
+                return ModuleSpec(name, Loader(name, os.path.join(home, f"{name}.ipynb")))
+            # Code that was moved from its folder may rely on a sys.path that we cannot know.
+            folders = places(sorted({os.path.dirname(path) for path in paths}))
+            return None if package else PathFinder.find_spec(name, folders)
 
-    sys.meta_path.append(Notebooks)
+    sys.meta_path.append(LastResort)
     root, beside = module_name(first, paths)[0], os.path.dirname(first)
     # A script's own folder comes before the libraries, and the standard library before that.
     libraries = (n for n, folder in enumerate(sys.path) if folder.endswith("-packages"))
     at = next(libraries, len(sys.path))
     is_script = f"{beside}/__init__.py" not in paths
     sys.path[at:at] = places([beside if is_script else root, root, "."])
-    # Code that was moved from its folder may rely on a sys.path that we cannot know.
-    sys.path += places(sorted({os.path.dirname(path) for path in paths}))
     sys.path_hooks.insert(0, finder)
     sys.path_importer_cache.pop(home, None)  # Pyodide has looked there already
 

@@ -197,4 +197,6 @@ def _call_text(
         for name, kept in state.items()
         if hasattr(kept, "shape") or type(kept) in (float, bool)
     )
-    return "\n".join([*(f"# self.{name} is {as_text(state[name])}" for name in numbers), call])
+    return "\n".join(
+        [*(f"# In the next call, self.{name} is {as_text(state[name])}" for name in numbers), call]
+    )

@@ -36,6 +36,9 @@ def test_pytorch_is_seeded_and_its_tensors_are_compared_as_they_are(tmp_path):
     work = {
         "right": NET.replace("optimiser.zero_grad()", "net.zero_grad()"),
         "large": NET.replace("optimiser.zero_grad()", "net.zero_grad(); torch.ones(150_000_000)"),
+        "double": NET.replace(
+            "import torch", "import torch\ntorch.set_default_dtype(torch.float64)", 1
+        ),
         "accumulating": NET.replace("optimiser.zero_grad()", "1"),
         "gpu": NET.replace("optimiser.zero_grad()", "net.cuda()"),
         "mac": NET.replace("optimiser.zero_grad()", "torch.ones(1, device='mps')"),
@@ -45,7 +48,7 @@ def test_pytorch_is_seeded_and_its_tensors_are_compared_as_they_are(tmp_path):
     work = {student: {"lab.py": text} for student, text in work.items()}
     work["x-bool"] = {"lab.py": NET.replace("optimiser.zero_grad()", "torch.rand(1, dtype=bool)")}
     course, found = graded(tmp_path, SETTINGS, {"lab.py": NET, "cases.py": CASES}, work)
-    assert list(found.values()) == [[10], [10], [0], [None], [None], [None], [None], [0]]
+    assert list(found.values()) == [[10], [10], [10], [0], [None], [None], [None], [None], [0]]
     assert "not implemented for" in course.feedback("x-bool")
 
 

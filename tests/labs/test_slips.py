@@ -2,8 +2,11 @@
 
 import json
 
+import pytest
 from course import run
 from projects import cell, each, graded, handout, lab, notebook, problem, scores
+
+from perceptutor.grader.python.statements import split
 
 BASE = "class Base:\n    def __call__(self, x):\n        return self.forward(x)\n"
 GIVEN = 'class Half(Base):\n    """Halves."""\n    def forward(self, x):\n        self.x = x\n'
@@ -235,3 +238,44 @@ def test_what_a_student_added_elsewhere_is_no_fault(tmp_path):
     }
     found = graded(tmp_path, both("lab.py", data=["tools.py"]), files, work)[1]
     assert found == {"method": [0, 10], "argument": [None, 10], "no-help": [0, 10]}
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("        return 2", "    return 2"),
+        ("    def two", "  def two"),
+        ("    def two", "     def two"),
+        ('"""Two."""', '"""Two.""'),
+        ("return 2", "return (2"),
+    ],
+)
+def test_a_method_that_is_not_python_takes_no_other_with_it(right, wrong):
+    methods = {"one": 1, "two": 2, "three": 3}
+    text = "class Count:\n" + "".join(
+        f'    @staticmethod\n    def {name}():\n        """{name.title()}."""\n        return {n}\n'
+        for name, n in methods.items()
+    )
+    names = {}
+    for statement in split(0, text.replace(right, wrong)):
+        exec(statement.code, names)
+    assert (names["Count"].one(), names["Count"].three()) == (1, 3)
+    with pytest.raises(SyntaxError):
+        names["Count"]().two()
+
+
+def test_a_students_own_seed_costs_nothing(tmp_path):
+    ours = "import numpy as np\nclass Half:\n    def __init__(self):\n        self.k = 0.5  # SOLUTION\n"
+    case = "import numpy as np\ndef a(Half): return Half().k * np.random.rand()"
+    seeded = ours.replace("self.k", "np.random.seed(0)\n        self.k")
+    work = {"right": {"lab.py": seeded}, "wrong": {"lab.py": seeded.replace("0.5", "2")}}
+    settings = problem(function="Half", solution="lab.py", cases="c.py")
+    found = graded(tmp_path, settings, {"lab.py": ours, "c.py": case}, work)[1]
+    assert found == {"right": [10], "wrong": [0]}
+
+
+def test_a_folder_may_hold_a_module_of_its_own_name(tmp_path):
+    files = {"lab.py": BASE + HALF, "tools/tools.py": "", "tools/four.py": "FOUR = 4"}
+    files["c.py"] = "from tools import four\ndef a(Half): return Half()(four.FOUR)"
+    settings = problem(function="Half", solution="lab.py", cases="c.py", data=["tools"])
+    assert graded(tmp_path, settings, files, {"ann": {"lab.py": BASE + HALF}})[1] == {"ann": [10]}
