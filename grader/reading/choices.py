@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 
+from perceptutor.problems.choices import as_several
 from perceptutor.problems.kind import Field
 from perceptutor.solutions.notation import Misfit, Unreadable
 from perceptutor.solutions.notation.commas import MAY_BE_THOUSANDS, without_thousands
@@ -47,7 +48,7 @@ def several_choices(text: str, field: Field) -> str:
     """Any number of them, or all of them in an order."""
     text = text[:MAX_LENGTH]
     if field.form == "several" and _JOINERS.sub("", text.lower()) == "none":
-        return "none"
+        return as_several((), field.choices, field.words)
     letters = _JOINERS.sub("", text.lower())
     is_letters = bool(re.fullmatch("[a-z]+", letters)) and not re.search(
         r"\w\w", _without_and(text)
@@ -61,7 +62,9 @@ def several_choices(text: str, field: Field) -> str:
         raise refusal(f"Type letters from a to {field.choices[-1]}, each once, as in b, a.")
     if field.form == "order" and len(letters) < len(field.choices):
         raise Misfit(f"Type all {len(field.choices)} letters, in order.")
-    return ", ".join(letters if field.form == "order" else sorted(letters))
+    if field.form == "order":
+        return ", ".join(letters)
+    return as_several([*letters], field.choices, field.words)
 
 
 def by_its_words(text: str, field: Field) -> str:
@@ -78,8 +81,8 @@ def by_its_words(text: str, field: Field) -> str:
 
 def _matching(text: str, field: Field) -> str:
     """The strictest comparison that fits any choice decides, as two may differ only in case."""
-    for form in (_bare, _loose, _as_number):
-        if typed := form(text):
+    for form in (_bare, _loose, _as_number, _without_aside):
+        if typed := (_loose if form is _without_aside else form)(text):
             pairs = zip(field.choices, field.words, strict=True)
             if found := [letter for letter, words in pairs if form(words) == typed]:
                 return found[0] if len(found) == 1 else ""
@@ -102,6 +105,11 @@ def _loose(words: str) -> str:
     bare = re.sub(r"(?<=[a-z]{2})[-,'](?=[a-z]{2})|_", "", _bare(words).lower())
     bare = bare.replace("&", "and")
     return _SYNONYMS.get(bare, (bare,))[0] if len(bare) > 1 else bare
+
+
+def _without_aside(words: str) -> str:
+    """So that "negative" is the choice "Negative (0)"."""
+    return _loose(re.sub(r"(?<=[A-Za-z]{3}) \([^()]*\)\.?$", "", words))
 
 
 def _as_number(words: str) -> object:

@@ -12,6 +12,7 @@ import msgspec
 import sympy
 
 from perceptutor.errors import Unsolvable
+from perceptutor.problems.choices import BY_LETTER, CLOSING, as_several, own_letter
 from perceptutor.problems.engine.posing import BadSetting
 from perceptutor.problems.figures import Plot, Point
 from perceptutor.problems.kind import Field, Kind, Mistake, Option, Problem, Values
@@ -25,12 +26,7 @@ from perceptutor.problems.question.following import (
     with_losses_named,
 )
 from perceptutor.problems.question.made_mistakes import may_steer, told_apart
-from perceptutor.problems.question.texts import (
-    CLOSING_CHOICE,
-    POINTS_TO_A_CHOICE,
-    formulas_in,
-    own_letter,
-)
+from perceptutor.problems.question.texts import formulas_in
 from perceptutor.solutions.exact import Number, Value, each, entries, exact, shape
 from perceptutor.solutions.formulas import Scope, Unworkable, names_in
 from perceptutor.solutions.formulas.arithmetic import integer, number, truth
@@ -214,9 +210,9 @@ def _shuffled(part: Part, rng: Random) -> list[int]:
     if not part.choices:
         return order
     texts = dict(zip(listed, (choice.text for choice in part.options), strict=True))
-    if any(map(POINTS_TO_A_CHOICE.search, texts.values())):
+    if any(map(BY_LETTER.search, texts.values())):
         return listed
-    last = [n for n in listed if CLOSING_CHOICE.match(texts[n])]
+    last = [n for n in listed if CLOSING.match(texts[n])]
     order = [n for n in order if n not in last]
     # The choice "c" stands at (c), so that c means the same as a letter and as words.
     for place, letter in enumerate(LETTERS[: len(order)]):
@@ -319,7 +315,8 @@ def _kept_tiny(x: Number) -> Number:
 
 def _chosen(part: Part, order: list[int], value: Value, put: Any) -> Value:
     letters = tuple(LETTERS[: len(order)])
-    put = partial(put, choices=letters, words=tuple(part.options[n - 1].text for n in order))
+    words = tuple(part.options[n - 1].text for n in order)
+    put = partial(put, choices=letters, words=words)
     if isinstance(value, list) and value and all(isinstance(x, bool) for x in value):
         if len(value) != len(order):
             raise ValueError(f"it must say true or false for each of {len(order)} choices")
@@ -332,7 +329,7 @@ def _chosen(part: Part, order: list[int], value: Value, put: Any) -> Value:
             raise ValueError("it must give the place of every item once")
         typed = put(", ".join(picked), "", form="order")
     elif isinstance(value, list):
-        typed = put(", ".join(sorted({*picked})) or "none", "", form="several")
+        typed = put(as_several(picked, letters, words), "", form="several")
     else:
         return sympy.Integer(order[letters.index(put(picked[0], ""))])
     places = [order[letters.index(letter)] for letter in letters_in(typed)]

@@ -113,3 +113,19 @@ def test_a_dear_condition_that_is_never_true_is_soon_refused():
     with pytest.raises(Unworkable, match="false for every draw"):
         question({"q": "x"}, draw={"x": "integers(1, 9)"}, require="sum(range(2000)*x) < 0")
     assert process_time() - start < 6
+
+
+@pytest.mark.parametrize(
+    ("key", "right", "wrong"),
+    [
+        ([4], ["none", "d", "None of the above"], ["c", "a, b"]),
+        ("[false, false, false, false]", ["none", "d"], ["a"]),
+        ([3], ["c", "a, b", "a, b, c", "Positive and negative"], ["a", "none"]),
+        ([1, 2], ["c", "a, b", "a, b, c"], ["b"]),
+    ],
+)
+def test_picks_that_say_the_same_earn_the_same(key, right, wrong):
+    choices = ["Positive (1)", "Negative (0)", "All of the above", "None of the above"]
+    problem = question({"which": {"choices": choices, "answer": key, "shuffle": False}})
+    assert [mark(problem, {"which": text}).credit for text in right] == [1] * len(right)
+    assert all(mark(problem, {"which": text}).credit < 1 for text in wrong)
