@@ -46,7 +46,7 @@ SPECIAL = re.compile(
             "tag": r"<(?P<element>[a-z]+\d?)\b[^<>]{0,500}>",
             "foreign": r"\[\^\w+\]|\{% *[a-z]+ |\{[.:=][a-z .-]+\}|^:::+",
             "group": r"\{",
-            "percent": rf"(?<![\d{CLOSE}])(?<![\d{CLOSE}]\$)(?<![\d{CLOSE}] )%",
+            "percent": "%",
             "tie": r"(?<=[^\s\d~(])~(?=[^\s~])",
             "times": rf"(?<=[\w){CLOSE}])\*{{1,2}}(?=[\w({OPEN}])",
         }.items()
@@ -156,21 +156,25 @@ class Reader:
                 said = f"{written} is of a Markdown that is not read here. Put it in plain words."
                 return self.fault(written, Unsettable(said, written)), at
             case "percent":
-                return self._percent(text[at:].partition("\n")[0], at)
+                return self._percent(
+                    text[max(at - 3, 0) : at - 1], text[at:].partition("\n")[0], at
+                )
             case "tie":
                 return "~", at
             case "times" if written == "*" or text[at].isdigit():
                 return f"#{string(written)};", at
         return None, at
 
-    def _percent(self, rest: str, at: int) -> tuple[str | None, int]:
+    def _percent(self, before: str, rest: str, at: int) -> tuple[str | None, int]:
         """A pasted comment often holds the answer, so words after a % are never printed."""
-        if self.depth or (self.is_latex and not rest.strip()):
+        number = re.search(rf"[\d{CLOSE}][$ ]?$", before)
+        if not number and (self.depth or (self.is_latex and not rest.strip())):
             return "", at + len(rest)
         if not rest.strip() or rest[0] in ")].,;:?":  # as in "accuracy (%)"
             return None, at
-        said = r"this % could be a comment. Write \%, or give the comment its own line."
-        return self.fault("%", Unsettable(said, f"%{rest}")), at
+        if number and not (before.endswith(" ") or self.depth):  # as in "5% of it"
+            return None, at
+        return self.fault("%", Unsettable(source.MAY_BE_A_COMMENT, f"%{rest}")), at
 
     def _dollars(self, text: str, start: int, opening: str) -> tuple[str | None, int]:
         at = start + len(opening)
@@ -277,6 +281,9 @@ class Reader:
             case "rule":
                 width, at = argument(text, option(text, at)[1])
                 return "#dividing-line;" if "width" in width else BLANK, argument(text, at)[1]
+            case "iffalse" if end := re.compile(r"\\(fi|else|if\w+)\b").search(text, at):
+                if end[1] == "fi":
+                    return "", end.end()
             case "hypertarget":
                 words, at = argument(text, argument(text, at)[1])
                 return self.inner(words), at
@@ -303,7 +310,7 @@ class Reader:
                 return self.hole(Hole("picture", file.strip())), at
         command = f"\\{name}"
         said = f"{unknown(command)} Mathematics goes between dollars, and code between backticks."
-        if name in known.REFUSED:
+        if name in known.REFUSED or known.CONDITIONAL.fullmatch(name):
             said = unknown(command)
         if name in ("ref", "eqref", "cite", "citep", "citet", "autoref", "cref"):
             said = r"only a labelled equation in this problem can be pointed to, by \ref or \eqref."

@@ -22,7 +22,8 @@ QUOTED = (
 SPAN = r"(?<!`)(?P<ticks>`{1,9})(?!`)(?:[^\n]|\n(?!\n)){1,2000}?(?<!`)(?P=ticks)(?!`)"
 VERB = r"\\(?:verb|lstinline)(?P<edge>[^\w\s{\[]).*?(?P=edge)"
 COMMENT = r"^[ \t]*%.*\n?"
-# After a number, a per cent sign is no comment.
+MAY_BE_A_COMMENT = r"this % could be a comment. Write \%, or give the comment its own line."
+# After a number, a per cent sign is not taken for a comment.
 REST_OF_LINE = rf"(?<![\\\d{CLOSE}$])(?<![\d{CLOSE}] )%.*(?:\n[ \t]*(?=\S))?"
 
 

@@ -31,6 +31,8 @@ SIGNS_THAT_END_A_TERM = set(")]}!′⟩⌋⌉∂∇∑∏")
 @lru_cache(maxsize=4096)
 def from_latex(latex: str) -> Typst:
     latex, depth = source.without_comments(latex).strip(), 0
+    if comment := re.search(r"(?<!\\)% *[A-Za-z]{2}.*", latex):  # which follows a number
+        raise Unsettable(source.MAY_BE_A_COMMENT, comment[0])
     latex = ESCAPED_SUBSCRIPT.sub(lambda found: "_" if found[1] else found[0], latex)
     # Typst lines up equations best when they are the whole formula.
     while (whole := WHOLE.match(latex)) and whole[1].rstrip("*") in known.EQUATIONS:
@@ -454,6 +456,8 @@ def colour(name: str) -> str:
 
 
 def unknown(command: str) -> str:
+    if known.CONDITIONAL.fullmatch(command[1:]):
+        return f"{command} cannot be set here. Keep only what students are to see."
     if remedy := known.REFUSED.get(command[1:]):
         return f"{command} cannot be set here. {remedy}"
     return rf"{command} is not a command that is known here. Define it with \newcommand."

@@ -1,5 +1,7 @@
 """The commands of LaTeX that are known, other than its signs. %s stands for an argument."""
 
+import re
+
 
 def _each(names: str, meaning: str) -> dict[str, str]:
     return dict.fromkeys(names.split(), meaning)
@@ -114,6 +116,7 @@ WRAPPERS = {
     "table": 0, "figure": 0, "flushleft": 0, "subequations": 0, "small": 0, "footnotesize": 0,
     "minipage": 1, "subfigure": 1, "multicols": 1, "wrapfigure": 2,
 }  # fmt: skip
+CONDITIONAL = re.compile(r"newif|else|fi|if[a-zA-Z]{2,}")
 # LaTeX's own, which no \newcommand could stand in for. Each has its remedy.
 REFUSED = {
     **_each("setcounter addtocounter", r"Begin a list with [start=4], or give an equation a \tag."),

@@ -9,7 +9,7 @@ from perceptutor.problems.kind import Problem
 from perceptutor.templates.text.plain import Writer, parse
 
 # Grading loads no typesetter for words that have none of these.
-MARKUP = re.compile(r"[$\\*`\n<~]|\{\{|\]\(|--|\b_")
+MARKUP = re.compile(r"[$\\*`\n<~]|(?<!\d)%|\{\{|\]\(|--|\b_")
 
 
 def marked_up(problem: Problem) -> list[str]:

@@ -176,7 +176,7 @@ def test_what_cannot_be_set_is_refused(text, said):
 
 
 @pytest.mark.parametrize(
-    "text", ["5% of it", "5 % of it", "$5$% of it", "{{k}}% of it", "Error (%) now", "Say it in %"]
+    "text", ["5% of it", "$5$% of it", "{{k}}% of it", "Error (%) now", "Say it in %"]
 )
 def test_a_per_cent_sign_is_printed(text):
     assert signs(page(text)) == signs(text.replace("$", "").replace("{{k}}", "3"))
@@ -326,3 +326,30 @@ def test_braces_that_only_group_are_not_printed():
     assert signs(page(r"{[\emph{Hint:} use $x$.]} {[}1{]}")) == "[Hint:usex.][1]"
     cases = r"$\left\{ {\begin{array}{*{20}{c}}{4}&{1/2 < x}\end{array}} \right.$"
     assert "cases(" in typst(cases)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "A 3-4-2 % secret is 20",
+        "\\begin{itemize}\\item A 3-4-2% secret\n\\end{itemize}",
+        "$$x = 2 % secret\n$$",
+        r"\ifanswers secret \fi",
+        r"\iffalse a \else secret \fi",
+    ],
+)
+def test_what_may_be_a_private_note_is_refused(text):
+    with pytest.raises(BadInput, match=r"could be a comment|students are to see"):
+        typst(text)
+
+
+def test_a_note_in_a_mistakes_words_is_refused(tmp_path):
+    settings = """
+        [[problem]]
+        kind = "question"
+        text = 'How many? \\iffalse 20 \\fi'
+        answer = 20
+        mistakes = [{ name = "more", answer = "26", say = "No biases. % it is 20" }]
+        """
+    course = Course.create(tmp_path, settings, ["ann"], generate=False)
+    assert "line 6" in course.run("generate", status=2).stderr
