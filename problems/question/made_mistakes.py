@@ -20,6 +20,7 @@ from perceptutor.solutions.exact import Value, each, entries, shape
 from perceptutor.solutions.formulas import Scope
 from perceptutor.solutions.formulas.calculus import substitution
 from perceptutor.solutions.formulas.changes import (
+    ONCE,
     THROUGHOUT,
     WHOLE_SIGN,
     Change,
@@ -116,8 +117,9 @@ def explanation(
 
 def _covering(fits: list[Made]) -> list[Made]:
     """Different formulas may be one mistake: made in more places or fewer, or losing the sign."""
-    if len({made.words.removesuffix(THROUGHOUT) for made in fits}) == 1:
-        return [replace(fits[0], words=fits[0].words.removesuffix(THROUGHOUT))]
+    words = {made.words.removesuffix(THROUGHOUT).removesuffix(ONCE) for made in fits}
+    if len(words) == 1:
+        return [replace(fits[0], words=words.pop())]
     is_one_sort = len({made.name for made in fits}) == 1
     return [made for made in fits if is_one_sort and made.words == WHOLE_SIGN]
 

@@ -31,7 +31,8 @@ from perceptutor.solutions.notation.symbols import PRIME
 
 LONGEST_QUOTED = 60  # characters of a formula
 LONGEST_SUM = 3  # products of a dot product, any of whose signs may be wrong
-THROUGHOUT, WHOLE_SIGN = " throughout", "reverse the sign of the result"
+THROUGHOUT, ONCE = " throughout", ", in just one of its places"
+WHOLE_SIGN = "reverse the sign of the result"
 SKIPPED = (
     "relu", "abs", "satlin", "satlins", "clip", "round", "floor", "ceil",
     "sigmoid", "logsig", "tanh", "tansig", "softplus", "softmax", "exp", "log", "ln",
@@ -79,7 +80,8 @@ def changes(formula: str, scope: Scope) -> Iterator[Change]:
         if len(found) > 1:
             yield Change(name, words + THROUGHOUT, _replaced(tree, found))
         for node, new in found.items():
-            yield Change(name, words, _replaced(tree, {node: new}))
+            where = ONCE if len(found) > 1 and isinstance(node, ast.Call) else ""
+            yield Change(name, words + where, _replaced(tree, {node: new}))
     yield from _inputs_for_outputs(tree, scope)
 
 

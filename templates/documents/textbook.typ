@@ -22,6 +22,7 @@
   set math.mat(delim: "[", align: right)
   set table(stroke: 0.4pt + luma(130), align: center + horizon, inset: (x: 6pt, y: 4.5pt))
   set enum(numbering: "(a)", spacing: 0.9em)
+  set list(spacing: 0.9em) // or the matrices of two items would touch
   set raw(theme: none)
   body
 }

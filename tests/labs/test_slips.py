@@ -265,7 +265,8 @@ def test_a_method_that_is_not_python_takes_no_other_with_it(right, wrong):
 
 
 def test_a_students_own_seed_costs_nothing(tmp_path):
-    ours = "import numpy as np\nclass Half:\n    def __init__(self):\n        self.k = 0.5  # SOLUTION\n"
+    ours = "import numpy as np\nclass Half:\n    def __init__(self):\n"
+    ours += "        self.k = 0.5  # SOLUTION\n"
     case = "import numpy as np\ndef a(Half): return Half().k * np.random.rand()"
     seeded = ours.replace("self.k", "np.random.seed(0)\n        self.k")
     work = {"right": {"lab.py": seeded}, "wrong": {"lab.py": seeded.replace("0.5", "2")}}

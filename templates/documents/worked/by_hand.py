@@ -195,11 +195,13 @@ def _table_of_steps(page: Page, function: ast.expr, start: Value, over: Value) -
     for more in items:
         states.append(settled(apply(states[-1], *more)))
     if own and items:
-        page.say("Each step applies the same rule to the result of the last. This is the first.")
+        k = next((k for k in range(len(items)) if states[k + 1] != states[k]), 0)
+        which = f"step {k + 1}, the first that changes anything" if k else "the first"
+        page.say(f"Each step applies the same rule to the result of the last. This is {which}.")
         body = parse(page.scope.definitions[name].formula)
-        inner = replace(page.scope, local=dict(zip(own, [start, *items[0]], strict=True)))
-        head = ast.Call(function, [page.number(x) for x in (start, *items[0])], [])
-        work_out(page, [head], body, inner, states[1])
+        inner = replace(page.scope, local=dict(zip(own, [states[k], *items[k]], strict=True)))
+        head = ast.Call(function, [page.number(x) for x in (states[k], *items[k])], [])
+        work_out(page, [head], body, inner, states[k + 1])
     printer = page.printer(page.scope)
     headings = [*own[1:], own[0]] if own else [*["item"] * isinstance(over, list), "value"]
     rows = [['"step"', *(printer.text(ast.Name(name)) for name in headings)]]

@@ -10,6 +10,7 @@ from perceptutor.solutions.exact import Value, entries, shape
 from perceptutor.solutions.formulas import Scope
 from perceptutor.solutions.formulas.arrays import rank
 from perceptutor.solutions.formulas.rewriting import FAILURES, operands, parameters
+from perceptutor.solutions.notation.names import GREEK
 from perceptutor.templates.documents.maths import maths, string
 
 CONDITION, SUM, PRODUCT, POWER, ATOM = range(5)  # how tightly each binds
@@ -21,11 +22,7 @@ FUNCTIONS = {"sigmoid": "σ", "log": "ln", "log2": "log_2", "log10": "log_10"}
 RELATIONS = {
     ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "=", ast.NotEq: "!=",
 }  # fmt: skip
-LETTERS = {
-    "alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "epsilon": "ε", "eps": "ε", "eta": "η",
-    "theta": "θ", "lam": "λ", "mu": "μ", "pi": "π", "rho": "ρ", "sigma": "σ", "tau": "τ",
-    "phi": "φ", "inf": "∞",
-}  # fmt: skip
+LETTERS = GREEK | {"eps": "ε", "lam": "λ", "inf": "∞"}
 ACCENTS = {"hat": "hat", "bar": "macron", "tilde": "tilde"}
 TALLEST = 6  # entries of a vector that is set as a column
 
@@ -261,6 +258,8 @@ class Printer:
                 return f"display(frac({d}, {below})) {text(top, POWER)}", PRODUCT
             case "iterate", [ast.Name(rule), _, _], [] if own := parameters(rule, self.scope):
                 return f'attach({symbol(own[0])}, b: "last")', ATOM
+            case "hstack" | "concatenate" | "concat", [ast.List(blocks)], _:
+                call = ast.Call(call.func, blocks, call.keywords)  # a list would be a column
             case known, [argument], [] if known in CALLS:
                 return CALLS[known] % text(argument), ATOM
         shown = [text(argument, CONDITION) for argument in call.args]
