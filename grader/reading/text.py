@@ -2,6 +2,7 @@
 
 import json
 from functools import lru_cache
+from hashlib import sha256
 from typing import NamedTuple
 
 import chardet
@@ -10,6 +11,9 @@ UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 # What Excel and Notepad save on Windows, in each language. Rarer encodings are only ever wrong.
 CODE_PAGES = (*(f"cp{n}" for n in (874, 932, 949, *range(1250, 1259))), "gb18030", "big5hkscs")
 NOTEBOOK_KEYS = (b'"cells"', b'"metadata"', b'"nbformat')
+
+# By digest. A file is read when it comes in, when it is marked and when it is shown.
+_encodings: dict[bytes, str | None] = {}
 
 
 class Decoded(NamedTuple):
@@ -20,10 +24,14 @@ class Decoded(NamedTuple):
 @lru_cache(maxsize=8)  # several readers look at each of a student's files
 def read_text(data: bytes) -> Decoded:
     """Raises ValueError if the file is not text."""
-    encoding = chardet.detect(
-        data, max_bytes=len(data) + 1, include_encodings=UNICODE + CODE_PAGES, compat_names=False
-    )["encoding"]
-    if not encoding:
+    if (digest := sha256(data).digest()) not in _encodings:
+        _encodings[digest] = chardet.detect(
+            data,
+            max_bytes=len(data) + 1,
+            include_encodings=UNICODE + CODE_PAGES,
+            compat_names=False,
+        )["encoding"]
+    if not (encoding := _encodings[digest]):
         raise ValueError("This is not a text file. Save it as plain text (UTF-8).")
     return Decoded(_tidy(data.decode(encoding, errors="replace")), encoding)
 

@@ -48,7 +48,7 @@ class Report:
         self.size = self.offset + len(written)
         whole_lines = written[: written.rfind(b"\n") + 1]
         self.offset += len(whole_lines)
-        for line in whole_lines.decode("ascii", "replace").split("\n"):
+        for line in filter(None, whole_lines.decode("ascii", "replace").split("\n")):
             if line.startswith("[") and len(line) <= self.longest and not self.closed:
                 try:
                     self._take(_remembered(line) if len(line) < SHORT else _event(line))
@@ -57,7 +57,7 @@ class Report:
                 self.stack = []
             elif line.endswith(NEW_STACK):
                 self.stack = []
-            elif line and (frame := FRAME.match(line)) and len(self.stack) < 100:
+            elif (frame := FRAME.match(line)) and len(self.stack) < 100:
                 self.stack.append((int(frame[1]), int(frame[2])))
 
     def unfinished(self) -> list[str]:

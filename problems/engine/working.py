@@ -1,7 +1,6 @@
 """Runs a kind's `work` as someone else would: following their answers, or making their mistake."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from math import copysign
 from typing import Any
 
@@ -111,7 +110,7 @@ def choices(problem: Problem, answers: Values) -> Values:
 
 
 class _Disagrees(Exception):
-    pass
+    """Its argument says whether a rounded answer came before the one that disagrees."""
 
 
 def follow(
@@ -136,7 +135,7 @@ def follow(
             return value
         right = (insist or unrounded) and agrees(fields[name], answers[name], value)
         if insist and not right:
-            raise _Disagrees
+            raise _Disagrees(bool(carried))
         if answers[name] != value:
             carried.append(name)
         return value if unrounded and right else answers[name]
@@ -162,11 +161,17 @@ def habits(problem: Problem, answers: Values) -> tuple[bool, ...]:
 
 def explains(problem: Problem, answers: Values, swap: Mapping[str, Any] = {}) -> bool:
     """Whether every answer follows from those before it, once these parts are swapped."""
-    for unrounded in habits(problem, answers):
-        # A student's own numbers can send a mistake where no key goes, such as to 1/0.
-        with suppress(_Disagrees, *UNWORKABLE):
+    for unrounded in False, True:
+        if unrounded and unrounded not in habits(problem, answers):
+            break
+        try:
             follow(problem, answers, swap, insist=True, unrounded=unrounded)
             return True
+        except _Disagrees as disagreement:
+            if not disagreement.args[0]:  # so the other habit would end in the same place
+                break
+        except UNWORKABLE:  # a student's numbers can send a mistake where no key goes, as to 1/0
+            continue
     return False
 
 

@@ -5,6 +5,7 @@ import re
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -35,6 +36,7 @@ def _untagged(table: dict[str, Any]) -> Any:
     return _number(str(text)) if is_tag else table
 
 
+@lru_cache(maxsize=4096)  # a class's sheets share a few small numbers
 def _number(text: str) -> Any:
     numerator, _, denominator = text.partition("/")
     if numerator.lstrip("-").isdigit():  # however long, unlike a typed number
