@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,8 @@ def _report(problem: Problem, lab: Lab, idle: Attempt) -> Iterator[str]:
     if lab.suite and lab.file.by_hand:
         cells = counted(lab.file.by_hand, "cell")
         yield f"nbgrader leaves {cells} to a person. Add a manual problem for those points."
-    if stops := [note for note in proof.starter.notes if "NotImplemented" not in note]:
+    # After the first gap, an error may only follow from that gap.
+    if stops := list(takewhile(lambda note: "NotImplemented" not in note, proof.starter.notes)):
         yield f"In the starter: {stops[0].removesuffix(' Grading went on without that statement.')}"
     if free := _passed(proof, lab, proof.starter):
         yield f"The starter already passes {some(free)}, so any attempt can earn that much."

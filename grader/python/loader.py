@@ -115,7 +115,8 @@ class Loader:
         path = self.home_of(function)
         namespace, statements = vars(self.modules[path]), self.statements[path]
         definition = next(s for s in reversed(statements) if s.name == function and s.code)
-        if self.job["cases"] and sum(s.name == function and bool(s.code) for s in statements) > 1:
+        versions = (s for s in statements if s.name == function and s.code)
+        if self.job["cases"] and sum(has_work(s, self.job["given_lines"]) for s in versions) > 1:
             last = f"line {definition.line} of {self.labels[definition.source]}"
             self.journal.write("note", f"{function} is defined again on {last}, and that counts.")
         later = statements[statements.index(definition) + 1 :]

@@ -76,7 +76,7 @@ def find_project(
         homes=homes,
         worked_on=frozenset(work.exercises(stands)),
         rivals={one: other for one, name in found.items() if (other := work.rival(one, name))},
-        strays=_strays(work, stands, found),
+        strays={one: name for one, name in found.items() if name and work.is_stray(one, name)},
         absent=absent,
         edited=edited,
         given_lines=given_lines(project),
@@ -167,17 +167,6 @@ def _swaps(project: Project, homes: Mapping[Exercise, str]) -> dict[str, dict[st
             module = home.removesuffix(".py").replace("/", ".")
             swaps.setdefault(path, {})[exercise] = f"from {module} import {exercise}"
     return swaps
-
-
-def _strays(
-    work: Work, stands: Mapping[LabFile, str], found: Mapping[Exercise, str]
-) -> dict[Exercise, str]:
-    strays = {}
-    for (path, exercise), name in found.items():
-        file = work.project.files[path]
-        if name and work.is_stray(file, exercise, name, stands.get(file, "")):
-            strays[path, exercise] = name
-    return strays
 
 
 def _on_absent(project: Project, absent: Sequence[str], files: Collection[str]) -> Iterator[str]:

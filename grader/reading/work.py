@@ -69,21 +69,27 @@ class Work:
         return chosen if chosen and self._is_written_twice(file, name, chosen) else ""
 
     def _is_written_twice(self, file: LabFile, exercise: str, name: str) -> bool:
-        heading = re.compile(rf"(?m)^(?:def|class) +{exercise}\b")
-        usual = max(1, len(heading.findall(_text(file.starter))))
+        """As by a second def, or by an experiment such as `sigmoid = np.tanh`."""
+        text, starter = self.texts[name], _text(file.starter)
+        patches = re.findall(rf"(?m)^{exercise}\.\w+ *=(?!=).*", text)
+        usual = max(1, sum(defined == exercise for defined, _ in _bodies(starter)))
         different = sum(defined == exercise for defined, _ in self.bodies[name])
-        return min(different, len(heading.findall(self.texts[name]))) > usual
+        return different + len(lines_in("\n".join(patches)) - self.given) > usual
 
-    def is_stray(self, file: LabFile, exercise: str, name: str, own: str) -> bool:
-        """Whether the file of this name may be another week's. `own` stands for the lab's file."""
+    def is_stray(self, exercise: Exercise, name: str) -> bool:
+        """Whether the file of this name may be another week's, or the course's own answer."""
+        file = self.project.files[exercise[0]]
         if not file.handed_out or self.made_from[name]:
             return False
         if not any(self.made_from.values()):
             theirs, ours = defined_in(self.texts[name]), defined_in(_text(file.starter))
-            return exercise not in theirs and len(theirs - ours) > len(theirs & ours)
-        if not own or not self.made_from[own] or folder_of(name) == folder_of(own):
-            return False
-        return PurePosixPath(name).stem not in imported_words(self.texts[own])
+            return exercise[1] not in theirs and len(theirs - ours) > len(theirs & ours)
+        versions = [own for own in self.made_from if file in self.made_from[own]]
+        is_beside = any(folder_of(name) == folder_of(own) for own in versions)
+        is_imported = any(
+            PurePosixPath(name).stem in imported_words(self.texts[n]) for n in versions
+        )
+        return bool(versions) and not (is_beside or is_imported)
 
     def _is_misspelt(self, exercise: str, name: str) -> bool:
         if exercise in NAMED.findall(self.texts[name]):

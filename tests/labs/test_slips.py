@@ -1,6 +1,8 @@
 """What students really do to a lab's files, and what it costs them."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 from course import run
@@ -35,10 +37,15 @@ def test_a_notebooks_cells_may_lie_in_any_order(tmp_path):
         "compares": cells(BASE, HALF, TWICE, "from fractions import Fraction as Half"),
         "second-try": cells(BASE, WRONG, TWICE, HALF),
     }
-    work = right | {"scratch-below": cells(BASE, HALF, TWICE, WRONG)}
+    unsure = {
+        "scratch-below": cells(BASE, HALF, TWICE, WRONG),
+        "assigned": cells(BASE, HALF, TWICE, "Half = lambda: abs"),
+        "patched": cells(BASE, HALF, TWICE, "Half.forward = lambda self, x: x"),
+    }
+    work = right | unsure
     files = cells(BASE, HALF, TWICE) | {"cases.py": CASES}
     found = graded(tmp_path, both("lab.ipynb"), files, work)[1]
-    assert found == each(right, 10, 10) | {"scratch-below": [None, 10]}
+    assert found == each(right, 10, 10) | each(unsure, None, 10)
 
 
 def test_another_weeks_file_earns_nothing_unseen(tmp_path):
@@ -48,9 +55,11 @@ def test_another_weeks_file_earns_nothing_unseen(tmp_path):
     work = {
         "next-week": {"w1/lab.py": blank, "w2/utils.py": others + helper},
         "beside": {"w1/lab.py": blank, "w1/utils.py": others + helper},
+        "untouched": {"lab.py": BASE + BLANK, "answers/half.py": helper},
         "last-week": {"net.py": others + "def twice(x):\n    return 2 * x\n"},
     }
     course, found = graded(tmp_path, both("lab.py"), {"lab.py": ours, "cases.py": CASES}, work)
+    assert found.pop("untouched")[0] is None
     assert found == {"next-week": [None, 10], "beside": [10, 10], "last-week": [None, 0]}
     assert "w1/utils.py" in course.feedback("beside")
 
@@ -280,3 +289,13 @@ def test_a_folder_may_hold_a_module_of_its_own_name(tmp_path):
     files["c.py"] = "from tools import four\ndef a(Half): return Half()(four.FOUR)"
     settings = problem(function="Half", solution="lab.py", cases="c.py", data=["tools"])
     assert graded(tmp_path, settings, files, {"ann": {"lab.py": BASE + HALF}})[1] == {"ann": [10]}
+
+
+def test_a_students_examples_read_a_notebook_as_jupyter_does(tmp_path):
+    others = ("%%bash\nls -l | wc", 'print("%d"\n      % (3))', "%matplotlib inline\n!ls")
+    files = cells(BASE, HALF, TWICE, *others)
+    course = lab(tmp_path, both("lab.ipynb"), files | {"cases.py": CASES})
+    course.write("handouts/ann/lab.ipynb", files["lab.ipynb"])
+    command = [sys.executable, "test_homework.py"]
+    done = subprocess.run(command, cwd=course.folder / "handouts/ann", capture_output=True)
+    assert b"2 passed" in done.stdout
