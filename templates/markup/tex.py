@@ -13,6 +13,7 @@ from latex2mathml.symbols_parser import convert_symbol
 from perceptutor.templates.documents.maths import Typst, string
 from perceptutor.templates.markup import source
 from perceptutor.templates.markup import vocabulary as known
+from perceptutor.templates.markup.macros import TAG
 from perceptutor.templates.markup.source import CLOSE, DEEPEST, HOLE, OPEN, Unsettable
 
 NOTHING = '""'
@@ -63,6 +64,9 @@ def _rows(latex: str, depth: int, aligned: bool = False) -> list[list[str]]:
     rows = rows if rows[-1].strip() else rows[:-1]
     written = []
     for row in rows:
+        # Wherever it is written, it is printed at the end. An inner environment moves its own.
+        if (tag := TAG.search(row)) and _is_outermost(row[: tag.start()]):
+            row = f"{row[: tag.start()]} {row[tag.end() :]} {tag[0]}"
         cells, before = [], ""
         for cell in source.split(row, "&"):
             reader = _Reader(cell, depth + 1, before=before if aligned else "")
@@ -70,6 +74,10 @@ def _rows(latex: str, depth: int, aligned: bool = False) -> list[list[str]]:
             before = reader.before
         written.append(cells)
     return written
+
+
+def _is_outermost(before: str) -> bool:
+    return before.count(r"\begin") == before.count(r"\end")
 
 
 def _sign(token: str) -> str:

@@ -353,3 +353,8 @@ def test_a_note_in_a_mistakes_words_is_refused(tmp_path):
         """
     course = Course.create(tmp_path, settings, ["ann"], generate=False)
     assert "line 6" in course.run("generate", status=2).stderr
+
+
+@pytest.mark.parametrize("name", ["equation", "align"])
+def test_an_equations_number_follows_it_wherever_its_label_is(name):
+    assert signs(page(rf"\begin{{{name}}}\label{{b}} w x = z\end{{{name}}}")) == "wx=z(1)"
