@@ -15,6 +15,12 @@ BY_LETTER = re.compile(
     rf"|(?<!\S)\([a-hA-H]\)|\b(?i:choice|option|answer|only)s? {LETTER}\W*$|^\W*[A-H][.:)] "
 )
 
+# In other text, as in "D) is the range of ReLU" and "the answer is B".
+NAMES_A_CHOICE = re.compile(
+    r"(?<![^\s*])(\(?[A-H]\)|\([a-h]\))|\b(?i:choices?|options?|answer)( is|:)? \W*[A-H]\b"
+    r"|\b(?i:choice|option) [a-h]\b"
+)
+
 
 def own_letter(text: str) -> str:
     """The letter that a choice consists of, as $c$ does; or else ""."""

@@ -108,8 +108,8 @@ def _loose(words: str) -> str:
 
 
 def _without_aside(words: str) -> str:
-    """So that "negative" is the choice "Negative (0)"."""
-    return _loose(re.sub(r"(?<=[A-Za-z]{3}) \([^()]*\)\.?$", "", words))
+    """So that "negative" is the choice "Negative (0)", or "C) Negative"."""
+    return _loose(re.sub(r"^\(?[A-Ha-h][.:)] |(?<=[A-Za-z]{3}) \([^()]*\)\.?$", "", words))
 
 
 def _as_number(words: str) -> object:

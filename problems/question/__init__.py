@@ -12,7 +12,7 @@ import msgspec
 import sympy
 
 from perceptutor.errors import Unsolvable
-from perceptutor.problems.choices import BY_LETTER, CLOSING, as_several, own_letter
+from perceptutor.problems.choices import BY_LETTER, CLOSING, NAMES_A_CHOICE, as_several, own_letter
 from perceptutor.problems.engine.posing import BadSetting
 from perceptutor.problems.figures import Plot, Point
 from perceptutor.problems.kind import Field, Kind, Mistake, Option, Problem, Values
@@ -210,7 +210,9 @@ def _shuffled(part: Part, rng: Random) -> list[int]:
     if not part.choices:
         return order
     texts = dict(zip(listed, (choice.text for choice in part.options), strict=True))
-    if any(map(BY_LETTER.search, texts.values())):
+    about_them = [part.solution, *(choice.say for choice in part.options)]
+    about_them += [words for wrong in part.mistakes for words in (wrong.say, wrong.hint)]
+    if any(map(BY_LETTER.search, texts.values())) or any(map(NAMES_A_CHOICE.search, about_them)):
         return listed
     last = [n for n in listed if CLOSING.match(texts[n])]
     order = [n for n in order if n not in last]

@@ -41,6 +41,11 @@ def show(value: Value, digits: int | None = None) -> str:
     return _decimal(x, SHORT_DECIMAL) if x.is_Rational and 10**SHORT_DECIMAL % x.q == 0 else str(x)
 
 
+def is_unwieldy(x: Value) -> bool:
+    """Whether it is a fraction that nobody could compare with a decimal, such as 682946/390625."""
+    return isinstance(x, sympy.Rational) and x.q > 10_000 and 10**SHORT_DECIMAL % x.q != 0
+
+
 def _decimal(x: Number, places: int) -> str:
     whole, fraction = divmod(abs(x.p) * 10**places // x.q, 10**places)
     return f"{'-' * (x.p < 0)}{whole}.{fraction:0{places}}".rstrip("0").rstrip(".")

@@ -55,6 +55,7 @@ _GROUPS = rules({  # innermost first, so each is tried more than once
 })  # fmt: skip
 _LAST = rules({
     _STYLE + r"(?=\{)": "",  # around a fraction, say
+    _STYLE + r"(?:(?<= )(?=[A-Za-z])|(?=[Α-ω]))": "",  # one letter needs no braces
     r"(?<![a-z])1_\{([^{}]*[<>≤≥][^{}]*)\}": r"(\1)",  # an indicator
     r"\^\{T\}": "^T",
     r"\bif +(?=(?:if|for|when|otherwise|else)\b)": "",  # a case that has its own word

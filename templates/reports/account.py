@@ -11,8 +11,8 @@ from perceptutor.grader.python.values import as_source
 from perceptutor.grader.verdict import Cell, Check, FailedCall, FailedCase, Mark, Verdict
 from perceptutor.problems.function import function_of
 from perceptutor.problems.kind import Mistake, Note, Problem
-from perceptutor.solutions.exact import Value, each
-from perceptutor.solutions.notation import show
+from perceptutor.solutions.exact import Value, each, entries
+from perceptutor.solutions.notation import SHORT_DECIMAL, is_unwieldy, show
 from perceptutor.templates.figures.svg import draw
 from perceptutor.templates.reports.labels import has_neurons, label_of
 from perceptutor.templates.reports.redone import Working, brief, working
@@ -175,13 +175,16 @@ def _box(problem: Problem, cell: Cell, answer: Value) -> Box:
     field = cell.field
     is_shown = cell.expected is not None and cell.mark is not Mark.RIGHT
     form = "words" if field.form == "words" or field.choices else ""
+    digits = field.digits
+    if digits is None and problem.kind.question and any(map(is_unwieldy, entries(cell.expected))):
+        digits = SHORT_DECIMAL
     words = zip(field.choices, field.words, strict=False)
     return Box(
         symbol=field.symbol,
         step=field.step,
         mark=cell.mark,
         typed=cell.typed,
-        expected=show(cell.expected, field.digits) if is_shown else "",
+        expected=show(cell.expected, digits) if is_shown else "",
         error=cell.error,
         chosen=field.chosen,
         unique=field.unique,

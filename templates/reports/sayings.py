@@ -6,6 +6,7 @@ from functools import lru_cache
 from markupsafe import escape
 
 from perceptutor.problems.kind import Problem
+from perceptutor.problems.own_question import Question
 from perceptutor.templates.text.plain import Writer, parse
 
 # Grading loads no typesetter for words that have none of these.
@@ -34,6 +35,8 @@ def is_telling(problem: Problem, text: str) -> bool:
     Even a formula of printed values may be the key, and a value among the choices may settle them.
     """
     question = problem.kind.question
+    if question and is_authors(problem, text) and _holds_a_word_key(question, text):
+        return True
     if not question or not (own := _authors_end(problem, text)):
         return False
     from perceptutor.templates.documents.markup import Markup
@@ -41,6 +44,11 @@ def is_telling(problem: Problem, text: str) -> bool:
     formulas = Markup(problem, _no_picture).formulas
     printed = map(formulas, (question.text, *(part.text for part in question.parts)))
     return bool(formulas(own).difference(*printed))
+
+
+def _holds_a_word_key(question: Question, text: str) -> bool:
+    keys = (words for part in question.parts for words in part.words)
+    return any(re.search(rf"(?i)(?<!\w){re.escape(words)}s?(?!\w)", text) for words in keys)
 
 
 def is_authors(problem: Problem, text: str) -> bool:

@@ -148,8 +148,8 @@ def test_none_of_the_above_stays_last():
     assert len(orders) > 2 and {order[-1] for order in orders} == {4}
 
 
-def orders_of(*choices):
-    part = {"choices": [*choices], "answer": 1}
+def orders_of(*choices, **more):
+    part = {"choices": [*choices], "answer": 1} | more
     problems = [question({"which": part}, seed) for seed in range(12)]
     return {tuple(shown_order(one, one.kind.question.parts[0])) for one in problems}
 
@@ -166,6 +166,11 @@ def test_choices_that_speak_of_letters_keep_their_order(choice):
 @pytest.mark.parametrize("choice", ["A unit and a bias", "$f(a) + b$", "a + b", "A sum or a mean"])
 def test_other_choices_with_letters_are_shuffled(choice):
     assert len(orders_of("one", "two", "three", choice)) > 2
+
+
+@pytest.mark.parametrize("solution", ["Not so:\n- **D)** is ReLU", "The answer is A.", "See (b)."])
+def test_choices_keep_the_letters_that_their_solution_names(solution):
+    assert orders_of("one", "two", "three", "four", solution=solution) == {(1, 2, 3, 4)}
 
 
 def test_a_choice_that_is_a_letter_stands_at_that_letter():

@@ -10,6 +10,7 @@ from posed_questions import question
 
 from perceptutor.problems.engine.posing import BadSetting
 from perceptutor.solutions.formulas import Unworkable
+from perceptutor.templates.reports.account import account_of
 from perceptutor.templates.reports.marked import verdict_html
 
 LOGISTIC = {"y": "sigmoid(z)", "L": "-log(y)", "g": "(y-1)*x"}
@@ -129,3 +130,22 @@ def test_picks_that_say_the_same_earn_the_same(key, right, wrong):
     problem = question({"which": {"choices": choices, "answer": key, "shuffle": False}})
     assert [mark(problem, {"which": text}).credit for text in right] == [1] * len(right)
     assert all(mark(problem, {"which": text}).credit < 1 for text in wrong)
+
+
+def test_hints_hide_a_mistakes_words_if_they_hold_the_word_that_is_due():
+    wrong = [{"name": "many", "answer": "softmax", "say": "For two, use the sigmoid."}]
+    problem = question({"f": {"words": ["sigmoid"], "mistakes": wrong}})
+    account = account_of(problem, mark(problem, {"f": "softmax"}))
+    assert account.named(hints=False) and not account.named(hints=True)
+
+
+def test_a_long_fraction_is_expected_as_a_decimal():
+    problem = question({"w": "0.96^5"})
+    assert account_of(problem, mark(problem, {"w": "0.7"})).cells[0].expected == "0.815373"
+    assert mark(problem, {"w": "0.815373"}).credit == 1
+
+
+@pytest.mark.parametrize("typed", [r"\boldsymbol A + \boldsymbol A^T", r"\mathbf A^T+\mathbf{A}"])
+def test_a_bold_letter_needs_no_braces(typed):
+    problem = question({"H": {"answer": "A + A.T", "variables": {"A": "n n"}}})
+    assert mark(problem, {"H": typed}).credit == 1

@@ -10,6 +10,7 @@ from perceptutor.solutions.exact import Value, entries, shape
 from perceptutor.solutions.formulas import Scope
 from perceptutor.solutions.formulas.arrays import rank
 from perceptutor.solutions.formulas.rewriting import FAILURES, operands, parameters
+from perceptutor.solutions.notation import is_unwieldy
 from perceptutor.solutions.notation.names import GREEK
 from perceptutor.templates.documents.maths import maths, string
 
@@ -115,7 +116,7 @@ class Printer:
     def _is_long(self, x: Value) -> bool:
         if not isinstance(x, sympy.Expr):
             return False
-        if not x.is_Rational or x.q >= 10**12:
+        if not x.is_Rational or is_unwieldy(x):
             return True
         return self.digits is not None and 10**self._places % x.q != 0
 
