@@ -15,6 +15,7 @@ from traceback import walk_tb
 from typing import Any
 
 from . import stand_ins
+from .causes import look_for_causes
 from .explain import Fault
 from .journal import Journal, leave, write_stack
 from .loader import Loader, Unwritten
@@ -109,7 +110,7 @@ def _call_functions(loader: Loader) -> None:
         sys.modules["__main__"] = loader.module_at(loader.home_of(name))
         function = loader.function(name)
         if not isinstance(function, Fault):
-            loader.look_for_causes(name)
+            look_for_causes(loader, name)
         for arguments in calls:
             if isinstance(function, Fault):
                 journal.write("failure", *function)

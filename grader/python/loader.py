@@ -1,12 +1,11 @@
 """Runs a student's files, and the course's, one top-level statement at a time."""
 
-import builtins
 import contextlib
 import linecache
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from importlib.util import find_spec
 from types import FrameType, ModuleType
 from typing import Any, NoReturn
@@ -20,7 +19,7 @@ from .journal import Journal
 from .paths import forgive_paths
 from .stand_ins import reseed
 from .starters import has_work, without_starters
-from .statements import Source, Statement, demonstrations, is_idle, needs, split
+from .statements import Source, Statement, demonstrations, is_idle, split
 from .values import save
 
 SLOW_LIBRARIES = ("jax", "keras", "pandas", "scipy", "sklearn", "sympy", "tensorflow", "torch")
@@ -107,34 +106,6 @@ class Loader:
         others = {k: value for k, value in vars(self.modules[path]).items() if k not in asked}
         label = next((s.label for s in self.sources if s.path == path), path)
         return missing_fault(name, others, re.sub(r"^cell \d+ of ", "", label))
-
-    def look_for_causes(self, function: str) -> None:
-        """Reports code outside a function that may be why it fails. Undoes it if asked to."""
-        if (earlier := self.as_defined.get(function)) is None:
-            return
-        path = self.home_of(function)
-        namespace, statements = vars(self.modules[path]), self.statements[path]
-        definition = next(s for s in reversed(statements) if s.name == function and s.code)
-        versions = (s for s in statements if s.name == function and s.code)
-        if self.job["cases"] and sum(has_work(s, self.job["given_lines"]) for s in versions) > 1:
-            last = f"line {definition.line} of {self.labels[definition.source]}"
-            self.journal.write("note", f"{function} is defined again on {last}, and that counts.")
-        later = statements[statements.index(definition) + 1 :]
-        if later and later[0].error and later[0].is_stray and later[0].source == definition.source:
-            fault = syntax_fault(later[0].error, later[0].line, self.labels[later[0].source])
-            stray = f"Line {later[0].line} is not indented, so your {function} ends there."
-            self.journal.write("broken", f"{stray} {fault.message}")
-        culprits = {name: statement for statement in later for name in statement.binds}
-        culprits = {n: s for n, s in culprits.items() if n not in self.job["functions"]}
-        for name in sorted(culprits and needs(definition, statements) & culprits.keys()):
-            was = earlier.get(name, vars(builtins).get(name, namespace.get(name)))
-            if namespace.get(name) is not was:
-                place = f"Line {culprits[name].line} of {self.labels[culprits[name].source]}"
-                self.journal.write(
-                    "rebound", f"{place} changes {name}, which your {function} uses."
-                )
-                if self.job["rewind"]:
-                    namespace[name] = was
 
     def explain(self, error: BaseException) -> Fault:
         self.journal.leave_if_exhausted(error)
@@ -244,27 +215,34 @@ class Loader:
             self.lost |= dict.fromkeys(statement.binds, fault)
             return
         graded = [name for name in self.job["functions"] if self.home_of(name) == path]
-        before = {name: namespace[name] for name in graded if callable(namespace.get(name))}
-        known = dict(namespace) if len(self.paths) > 1 and statement.library else {}
-        written = self.written.setdefault(path, set())
-        theirs = {name: namespace[name] for name in written if name in namespace}
-        error = self._execute(statement, namespace, matters=not is_spare)
-        if theirs and self._is_from_elsewhere(statement):  # as when they compare with torch's own
-            namespace |= theirs
-        is_exercise = statement.name in graded or statement.name in self.job["exercises"]
-        if is_exercise and has_work(statement, self.job["given_lines"]):
-            written.add(statement.name)
-        # An import from a file that was left as in the starter takes nothing away.
-        namespace |= {n: old for n, old in known.items() if type(namespace.get(n)) is Unwritten}
+        with self._keeping_work(statement, namespace, graded):
+            error = self._execute(statement, namespace, matters=not is_spare)
         if error and not (is_spare or is_unused):
             self.note_lack(error)
-        # `train, test = split(data)` further down does not take the function away.
-        namespace |= {f: old for f, old in before.items() if not callable(namespace.get(f))}
         namespace |= self.replacements
         for name in statement.binds & self.job["swaps"].get(path, {}).keys():
             self._swap(name, path, namespace)
         if statement.name in graded and statement.code:
             self.as_defined[statement.name] = dict(namespace)
+
+    @contextlib.contextmanager
+    def _keeping_work(
+        self, statement: Statement, namespace: dict[str, Any], graded: list[str]
+    ) -> Iterator[None]:
+        """Puts back what the statement takes away by accident."""
+        written = self.written.setdefault(self.sources[statement.source].path, set())
+        functions = {name: namespace[name] for name in graded if callable(namespace.get(name))}
+        before_import = dict(namespace) if statement.library else {}
+        yield
+        if self._is_from_elsewhere(statement):  # as when they compare with torch's own class
+            namespace |= {name: before_import[name] for name in written & before_import.keys()}
+        # An import from a file that was left as in the starter takes nothing away.
+        namespace |= {n: v for n, v in before_import.items() if type(namespace.get(n)) is Unwritten}
+        # Nor does `train, test = split(data)` further down.
+        namespace |= {f: old for f, old in functions.items() if not callable(namespace.get(f))}
+        is_exercise = statement.name in graded or statement.name in self.job["exercises"]
+        if is_exercise and has_work(statement, self.job["given_lines"]):
+            written.add(statement.name)
 
     def _swap(self, name: str, path: str, namespace: dict[str, Any]) -> None:
         """Puts another version of an exercise in its place, with whatever else that lacks."""
