@@ -19,6 +19,7 @@ from perceptutor.grader.verdict import Check, FailedCase, Verdict
 from perceptutor.problems.kind import Mistake, Note, Problem
 from perceptutor.problems.lab import Lab
 
+STATE = re.compile(r"(?m)^#.*? self\.(\w+) .*\n(?: +\[.*\n)*")  # with a matrix's further rows
 SETTING = re.compile(
     r"(?m)^([ \t]*)[\w.]+\.(?:(?:manual_)?seed|set_default_\w+)\(.*\)[ \t]*(?:#.*)?$"
 )
@@ -143,15 +144,13 @@ def mark_value(lab: Lab, trial: Trial, returned: Any) -> Mark:
 def _failed_case(lab: Lab, trial: Trial, outcome: Outcome) -> FailedCase:
     key = key_for(lab, trial)
     returned = "" if outcome.failure else as_text(_returned(outcome))
-    calls = "\n".join(line for line in key.calls.split("\n") if not _is_from_a_gap(lab, line))
+    calls = STATE.sub(lambda shown: "" if _is_from_a_gap(lab, shown[1]) else shown[0], key.calls)
     return FailedCase(f"{trial[0]} in {lab.cases_path}", calls, returned, as_text(key.value))
 
 
-def _is_from_a_gap(lab: Lab, line: str) -> bool:
-    """Whether it shows an attribute that only the solution's own lines name."""
-    if not (shown := re.match(r"#.*? self\.(\w+) ", line)):
-        return False
-    named = re.compile(rf"\b{shown[1]}\b").search
+def _is_from_a_gap(lab: Lab, attribute: str) -> bool:
+    """Whether only the solution's own lines name it."""
+    named = re.compile(rf"\b{attribute}\b").search
     public = [*(cell.text for cell in lab.file.starter), *lab.project.modules.values()]
     return any(named(cell.text) for cell in lab.file.filled) and not any(map(named, public))
 

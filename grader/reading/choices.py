@@ -81,8 +81,9 @@ def by_its_words(text: str, field: Field) -> str:
 
 def _matching(text: str, field: Field) -> str:
     """The strictest comparison that fits any choice decides, as two may differ only in case."""
-    for form in (_bare, _loose, _as_number, _without_aside):
-        if typed := (_loose if form is _without_aside else form)(text):
+    forms = (_bare, _bare), (_loose, _loose), (_as_number, _as_number), (_loose, _without_aside)
+    for form_of_typed, form in forms:
+        if typed := form_of_typed(text):
             pairs = zip(field.choices, field.words, strict=True)
             if found := [letter for letter, words in pairs if form(words) == typed]:
                 return found[0] if len(found) == 1 else ""

@@ -299,3 +299,20 @@ def test_a_students_examples_read_a_notebook_as_jupyter_does(tmp_path):
     command = [sys.executable, "test_homework.py"]
     done = subprocess.run(command, cwd=course.folder / "handouts/ann", capture_output=True)
     assert b"2 passed" in done.stdout
+
+
+def test_feedback_shows_no_attribute_that_only_the_solution_has(tmp_path):
+    ours = """
+        import numpy as np
+        class Half:
+            def __init__(self):
+                self.is_on = True
+                self.mine = np.full((4, 4), 0.123456)  # SOLUTION NO PROMPT
+            def forward(self, x):
+                return x / 2  # SOLUTION
+        """
+    files = {"lab.py": ours, "c.py": "def a(Half): return Half().forward(3.0)"}
+    settings = problem(function="Half", solution="lab.py", cases="c.py")
+    course, _ = graded(tmp_path, settings, files, {"ann": {"lab.py": ours.replace("/ 2", "/ 3")}})
+    assert "self.is_on is True" in course.feedback("ann")
+    assert "0.123456" not in course.feedback("ann")
