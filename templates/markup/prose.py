@@ -36,7 +36,7 @@ SPECIAL = re.compile(
         for name, pattern in {
             "fence": source.FENCE,
             "address": r"\]\([^()\s]*\)|https?://[^\s<>{}|]+",
-            "comment": rf"{source.COMMENT}|<!--(?s:.*?)(?:-->|\Z)",
+            "comment": f"{source.COMMENT}|{source.NOTE}",
             "verb": source.VERB,
             "quoted": source.QUOTED,
             "span": source.SPAN,
@@ -281,9 +281,6 @@ class Reader:
             case "rule":
                 width, at = argument(text, option(text, at)[1])
                 return "#dividing-line;" if "width" in width else BLANK, argument(text, at)[1]
-            case "iffalse" if end := re.compile(r"\\(fi|else|if\w+)\b").search(text, at):
-                if end[1] == "fi":
-                    return "", end.end()
             case "hypertarget":
                 words, at = argument(text, argument(text, at)[1])
                 return self.inner(words), at

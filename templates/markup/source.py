@@ -22,6 +22,7 @@ QUOTED = (
 SPAN = r"(?<!`)(?P<ticks>`{1,9})(?!`)(?:[^\n]|\n(?!\n)){1,2000}?(?<!`)(?P=ticks)(?!`)"
 VERB = r"\\(?:verb|lstinline)(?P<edge>[^\w\s{\[]).*?(?P=edge)"
 COMMENT = r"^[ \t]*%.*\n?"
+NOTE = r"<!--(?s:.*?)(?:-->|\Z)|\\iffalse\b(?s:(?!\\(?:else|if\w+)\b).)*?\\fi\b"
 MAY_BE_A_COMMENT = r"this % could be a comment. Write \%, or give the comment its own line."
 # After a number, a per cent sign is not taken for a comment.
 REST_OF_LINE = rf"(?<![\\\d{CLOSE}$])(?<![\d{CLOSE}] )%.*(?:\n[ \t]*(?=\S))?"
@@ -110,7 +111,7 @@ ROW_END = r"\\\\\*?(?:\s*\[\s*-?[\d.]+\s*(?:pt|em|ex|mm|cm|in)\s*\])?|\\(?:cr|ta
 
 def without_notes(text: str) -> str:
     """Markdown and LaTeX, less all that could be a comment in either. Code stays whole."""
-    notes = r"<!--(?s:.*?)(?:-->|\Z)|\\begin\{comment\}(?s:.*?)(?:\\end\{comment\}|\Z)"
+    notes = rf"{NOTE}|\\begin\{{comment\}}(?s:.*?)(?:\\end\{{comment\}}|\Z)"
     pattern = rf"{COMMENT}|(?P<kept>{SPAN}|%(?=[)\]]|[.,;:?]?$))|{notes}|{REST_OF_LINE}"
     return re.sub(pattern, lambda found: found["kept"] or "", text, flags=re.M).strip()
 

@@ -296,6 +296,8 @@ def test_no_file_that_goes_out_holds_what_a_choice_keeps_off_the_page(tmp_path):
         "Two <!-- secret -->",
         "$x % secret\n$",
         r"Four \note{secret}",
+        r"Five \iffalse secret \fi",
+        r"Six \begin{comment}secret\end{comment}",
         "`a % b`",
     ]
     settings = f"""
@@ -310,7 +312,7 @@ def test_no_file_that_goes_out_holds_what_a_choice_keeps_off_the_page(tmp_path):
     files = {path.name: path.read_bytes() for path in (course.folder / "handouts/ann").iterdir()}
     assert not [name for name in files if b"secret" in files[name].lower()]
     (field,) = read_outline(files["sheet.html"].decode()).fields.values()
-    assert {"One", "Two", "Four", "`a % b`"} < {*field.words}
+    assert {"One", "Two", "Four", "Five", "Six", "`a % b`"} < {*field.words}
 
 
 def test_what_pandoc_writes_is_read():
