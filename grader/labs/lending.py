@@ -19,6 +19,8 @@ from perceptutor.problems.kind import Note, Problem
 from perceptutor.problems.lab import Lab, LabFile, Project
 from perceptutor.words import some
 
+Uses = Mapping[str, set[str]]  # the names that each exercise reaches in the student's own code
+
 
 class Loan(NamedTuple):
     file: LabFile
@@ -39,7 +41,8 @@ def with_second_runs(
         if verdicts[problem].credit < 1 and not verdicts[problem].doubt
         if (lab.file.path, lab.exercise) in code.worked_on
     }
-    loans = {p: tuple(_loans(p, failed, code)) for p in failed if verdicts[p].parts}
+    uses = {lab.exercise: reached_from([lab.exercise], [code.text]) for lab in failed.values()}
+    loans = {p: tuple(_loans(p, failed, code, uses)) for p in failed if verdicts[p].parts}
     found = dict(verdicts)
     if not may_lend:
         return found | {p: _waiting(verdicts[p], _names(own)) for p, own in loans.items() if own}
@@ -70,9 +73,9 @@ def _as_loan(lab: Lab) -> Loan:
     return Loan(lab.file, lab.exercise, lab.to_lend)
 
 
-def _loans(problem: Problem, failed: Labs, code: Code) -> Iterator[Loan]:
+def _loans(problem: Problem, failed: Labs, code: Code, uses: Uses) -> Iterator[Loan]:
     marked, project = failed[problem], project_of(failed)
-    yield from (_as_loan(lab) for lab in failed.values() if _may_lend(lab, marked, code))
+    yield from (_as_loan(lab) for lab in failed.values() if _may_lend(lab, marked, uses))
     # A gap that is no problem of its own costs the first failed problem that needs it.
     users = [_as_loan(failed[p]) for p in list(failed)[: list(failed).index(problem)]]
     for (path, name), source in project.unscored.items():
@@ -82,7 +85,7 @@ def _loans(problem: Problem, failed: Labs, code: Code) -> Iterator[Loan]:
             yield Loan(project.files[path], name, source)
 
 
-def _may_lend(right: Lab, marked: Lab, code: Code) -> bool:
+def _may_lend(right: Lab, marked: Lab, uses: Uses) -> bool:
     if not (right.exercise and marked.exercise):  # a course's tests may reach any of its files
         return right.file is not marked.file
     if right.exercise == marked.exercise:
@@ -90,10 +93,10 @@ def _may_lend(right: Lab, marked: Lab, code: Code) -> bool:
     is_taken = any(right.exercise in others for others in marked.cases.values())
     if is_taken or right.exercise in marked.needs:
         return True
-    if right.exercise not in reached_from([marked.exercise], [code.text]):
+    if right.exercise not in uses[marked.exercise]:
         return bool(marked.suite)  # its tests may use it all the same
     # Two functions must not earn their marks by calling each other.
-    return marked.exercise not in reached_from([right.exercise], [code.text])
+    return marked.exercise not in uses[right.exercise]
 
 
 @lru_cache(maxsize=1024)

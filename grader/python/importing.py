@@ -51,9 +51,11 @@ def open_project(home: str, paths: Collection[str], first: str, run: Callable[..
         def find_spec(name: str, package: object = None, *_: object) -> ModuleSpec | None:
             if f"{name}.ipynb" in paths:
                 return ModuleSpec(name, Loader(name, os.path.join(home, f"{name}.ipynb")))
+            if package:
+                return None
             # Code that was moved from its folder may rely on a sys.path that we cannot know.
             folders = places(sorted({os.path.dirname(path) for path in paths}))
-            return None if package else PathFinder.find_spec(name, folders)
+            return PathFinder.find_spec(name, folders)
 
     sys.meta_path.append(LastResort)
     root, beside = module_name(first, paths)[0], os.path.dirname(first)

@@ -146,6 +146,8 @@ class Layout:
 
     def _from_the_root(self, source: Source, places: Collection[str]) -> Source:
         """An editor may write `from hw2.layers import`, after the folder round the project."""
+        if not self.root:
+            return source
         known = {*places, *self.reserved}
         outer = "|".join(re.escape(folder) for folder in PurePosixPath(self.root).parts)
 
@@ -153,8 +155,6 @@ class Layout:
             whole, inner = (module.replace(".", "/") + ".py" for module in found.groups())
             return f"from {found[2]}" if inner in known and whole not in known else found[0]
 
-        if not outer:
-            return source
         text = re.sub(rf"\bfrom +((?:(?:{outer})\.)+([\w.]+))", shortened, source.text)
         return source._replace(text=text)
 

@@ -70,9 +70,8 @@ class Work:
 
     def _is_written_twice(self, file: LabFile, exercise: str, name: str) -> bool:
         """As by a second def, or by an experiment such as `sigmoid = np.tanh`."""
-        text, starter = self.texts[name], _text(file.starter)
-        patches = re.findall(rf"(?m)^{exercise}\.\w+ *=(?!=).*", text)
-        usual = max(1, sum(defined == exercise for defined, _ in _bodies(starter)))
+        patches = re.findall(rf"(?m)^{exercise}\.\w+ *=(?!=).*", self.texts[name])
+        usual = max(1, _starters_names(file).count(exercise))
         different = sum(defined == exercise for defined, _ in self.bodies[name])
         return different + len(lines_in("\n".join(patches)) - self.given) > usual
 
@@ -91,19 +90,20 @@ class Work:
         )
         return bool(versions) and not (is_beside or is_imported)
 
-    def _is_misspelt(self, exercise: str, name: str) -> bool:
-        if exercise in NAMED.findall(self.texts[name]):
-            return False
-        asked = {one for file in self.files for one in file.gapped}
+    def _misspelt(self, file: LabFile, name: str) -> list[str]:
+        """The exercises that the file of this name has only under a name that is nearly theirs."""
+        named = {*NAMED.findall(self.texts[name])}
+        asked = {one for other in self.files for one in other.gapped}
         others = [one.lower() for one in self.written[name] if one not in asked]
-        return bool(get_close_matches(exercise.lower(), others, cutoff=0.8))
+        lacking = (exercise for exercise in file.gapped if exercise not in named)
+        return [one for one in lacking if get_close_matches(one.lower(), others, cutoff=0.8)]
 
     def exercises(self, stands: Mapping[LabFile, str]) -> Iterable[Exercise]:
         """Those that have work on them. The one with no name is a file as a whole."""
         for file in self.files:
             names = [exercise for exercise in file.gapped if self.holding(file, exercise)]
             if file in stands:
-                names += [one for one in file.gapped if self._is_misspelt(one, stands[file])]
+                names += self._misspelt(file, stands[file])
             is_changed = file in stands and bool(self.lines[stands[file]] - self.given)
             yield from ((file.path, name) for name in names)
             if names or is_changed:
@@ -183,6 +183,12 @@ def _handed_out(project: Project) -> tuple[set[str], set[tuple[str, str]]]:
 @lru_cache(maxsize=128)
 def _starters_lines(file: LabFile) -> set[str]:
     return lines_in(_text(file.starter))
+
+
+@lru_cache(maxsize=128)
+def _starters_names(file: LabFile) -> list[str]:
+    """Each as often as it is defined."""
+    return [name for name, _ in _bodies(_text(file.starter))]
 
 
 def _text(cells: Iterable[Source | Cell]) -> str:
