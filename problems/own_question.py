@@ -107,6 +107,18 @@ class Question(Table, frozen=True):
             found += sorted(names_in(lets[name]) & lets.keys() - {*found})
         return found
 
+    def names_behind(self, formula: str) -> frozenset[str]:
+        """The drawn numbers, helpers and parts that it needs, however indirectly."""
+        definitions, found = self.definitions(), set[str]()
+        waiting = [*names_in(formula)] if formula else []
+        while waiting:
+            name = waiting.pop()
+            if name not in found and (name in definitions or name in self.draw):
+                found.add(name)
+                if definition := definitions.get(name):
+                    waiting += names_in(definition.formula).difference(definition.parameters or ())
+        return frozenset(found)
+
     def used_by(self, part: Part) -> set[str]:
         """The names that a part lists, or that its answer uses with no other part between."""
         helpers = self.definitions()

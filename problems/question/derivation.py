@@ -34,8 +34,7 @@ def derived(
     earlier = _earlier(question, part, symbols, scope)
     symbols = replace(symbols, earlier=tuple(earlier))
     if symbols.shapes:
-        text = ast.unparse(_spelt_out(parse(formula), scope, symbols, {})).replace(" ** ", "^")
-        text = text.replace(PRIME, "'") if symbols.functions else text
+        text = step_text(_spelt_out(parse(formula), scope, symbols, {}), symbols)
     else:
         text = written(value := each(without_spikes, value))
     due = text if symbols.is_plain else steps.step(text, symbols, earlier)
@@ -49,6 +48,11 @@ def derived(
     theirs = steps.Step(typed)
     theirs.meaning = steps.meant(typed, due)
     return theirs
+
+
+def step_text(tree: ast.expr, symbols: Symbols) -> str:
+    text = ast.unparse(tree).replace(" ** ", "^")
+    return text.replace(PRIME, "'") if symbols.functions else text
 
 
 def _meant(typed: str, due: str, variables: tuple[str, ...]) -> str:

@@ -24,9 +24,7 @@ def layer_of(question: Question, loss: str, name: str) -> Layer | None:
     definitions = question.definitions()
     if name in definitions and names_in(definitions[name].formula) & {*definitions, *question.draw}:
         return None
-    behind = sorted(names_in(loss) & definitions.keys() - {name})
-    for one in behind:  # which grows meanwhile
-        behind += sorted(names_in(definitions[one].formula) & definitions.keys() - {name, *behind})
+    behind = sorted(question.names_behind(loss) & definitions.keys() - {name})
     trees = [parse(loss), *(parse(definitions[one].formula) for one in behind)]
     nodes = (node for tree in trees for node in ast.walk(tree))
     if sum(isinstance(node, ast.Name) and node.id == name for node in nodes) != 1:

@@ -7,7 +7,6 @@ from perceptutor.problems.kind import Kind
 from perceptutor.problems.own_question import Part, Question
 from perceptutor.problems.question.following import derivatives_in, gradient_in
 from perceptutor.problems.question.layers import layer_of
-from perceptutor.solutions.formulas import names_in
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,7 @@ class Links:
 def links_of(kind: Kind) -> Links:
     assert kind.question
     parts = [part for part in kind.question.parts if not part.rubric]
-    uses = {p.name: _used(kind.question, p.check or p.answer) - {p.name} for p in parts}
+    uses = {p.name: kind.question.names_behind(p.check or p.answer) - {p.name} for p in parts}
     for i, part in enumerate(parts):
         uses[part.name] |= {
             one.name for one in parts[:i] if _is_passed_back(kind.question, one, part)
@@ -40,17 +39,5 @@ def _is_passed_back(question: Question, earlier: Part, later: Part) -> bool:
         return False
     of, by = gradient
     layer = layer_of(question, of, by)
-    behind = {by, *_used(question, layer.net if layer else by)}
+    behind = {by, *question.names_behind(layer.net if layer else by)}
     return any(top == of and end in behind for top, end in derivatives_in(question, later.answer))
-
-
-def _used(question: Question, formula: str) -> frozenset[str]:
-    definitions, found = question.definitions(), set[str]()
-    waiting = [*names_in(formula)] if formula else []
-    while waiting:
-        name = waiting.pop()
-        if name not in found and (name in definitions or name in question.draw):
-            found.add(name)
-            if definition := definitions.get(name):
-                waiting += names_in(definition.formula).difference(definition.parameters or ())
-    return frozenset(found)

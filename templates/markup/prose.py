@@ -156,17 +156,16 @@ class Reader:
                 said = f"{written} is of a Markdown that is not read here. Put it in plain words."
                 return self.fault(written, Unsettable(said, written)), at
             case "percent":
-                return self._percent(
-                    text[max(at - 3, 0) : at - 1], text[at:].partition("\n")[0], at
-                )
+                return self._percent(text, at)
             case "tie":
                 return "~", at
             case "times" if written == "*" or text[at].isdigit():
                 return f"#{string(written)};", at
         return None, at
 
-    def _percent(self, before: str, rest: str, at: int) -> tuple[str | None, int]:
+    def _percent(self, text: str, at: int) -> tuple[str | None, int]:
         """A pasted comment often holds the answer, so words after a % are never printed."""
+        before, rest = text[max(at - 3, 0) : at - 1], text[at:].partition("\n")[0]
         number = re.search(rf"[\d{CLOSE}][$ ]?$", before)
         if not number and (self.depth or (self.is_latex and not rest.strip())):
             return "", at + len(rest)

@@ -259,12 +259,13 @@ def go_back(page: Page, chain: Chain, with_numbers: bool) -> None:
     for stage in chain.way_back:
         for name, formula in _links(chain, stage):
             known[name] = settled(scope.value(formula))
-            if not with_numbers:
-                explain_conditions(page, formula)
-                page.define(ast.Name(name), formula, scope)
-            elif stage not in done:
-                explain_conditions(page, formula)
+            if with_numbers and stage in done:
+                continue
+            explain_conditions(page, formula)
+            if with_numbers:
                 work_out(page, [ast.Name(name), formula], formula, scope, known[name])
+            else:
+                page.define(ast.Name(name), formula, scope)
 
 
 def explain_conditions(page: Page, formula: ast.expr) -> None:
